@@ -1,0 +1,158 @@
+//! The built-in targets, and those that users' files add.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use toml::Spanned;
+
+use super::Target;
+use super::file::{Entry, File};
+
+/// Why a targets file or a name was refused.
+#[derive(Debug, thiserror::Error)]
+pub enum CatalogError {
+    /// A targets file is wrong.
+    #[error("{file}:{line}: {message}")]
+    File {
+        /// The file's name.
+        file: String,
+        /// The line, from 1.
+        line: usize,
+        /// What is wrong there.
+        message: String,
+    },
+    /// No target has this name.
+    #[error("there is no target `{0}`\n  help: `layoutsmith targets` lists them")]
+    UnknownTarget(String),
+    /// No group has this name. The second field lists those that there are.
+    #[error("there is no group `{0}`\n  help: the groups are {1}")]
+    UnknownGroup(String, String),
+}
+
+/// Named ABIs, targets and groups of targets.
+///
+/// ```
+/// let catalog = layoutsmith::abi::Catalog::built_in();
+/// let abi = catalog.target("arm-gcc")?.abi();
+/// assert_eq!(abi.pointer.size().bytes(), 4);
+/// # Ok::<(), layoutsmith::abi::CatalogError>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    /// ABIs and targets share one set of names, since either can be extended.
+    entries: BTreeMap<String, Target>,
+    targets: Vec<String>,
+    groups: BTreeMap<String, Vec<String>>,
+}
+
+type Fault = (Range<usize>, String);
+
+impl Catalog {
+    /// The targets of the embedded `targets.toml`.
+    pub fn built_in() -> Self {
+        let mut catalog = Self::default();
+        catalog.add("targets.toml", include_str!("../../targets.toml")).expect("the built-in targets are valid");
+        for target in catalog.entries.values_mut() {
+            target.built_in_command = target.command().map(str::to_owned);
+        }
+        catalog
+    }
+
+    /// Merges a targets file over the catalog. An entry whose name is taken extends the old one and replaces it.
+    pub fn add(&mut self, file_name: &str, text: &str) -> Result<(), CatalogError> {
+        let mut merged = self.clone();
+        merged.merge(text).map_err(|(span, message)| CatalogError::File {
+            file: file_name.to_owned(),
+            line: text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1,
+            message,
+        })?;
+        *self = merged;
+        Ok(())
+    }
+
+    fn merge(&mut self, text: &str) -> Result<(), Fault> {
+        let file: File =
+            toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
+        if let Some(name) = file.target.keys().find(|&name| file.abi.contains_key(name)) {
+            return Err((name.span(), format!("`{name}` names both an ABI and a target")));
+        }
+        let mut new_targets: Vec<_> = file.target.keys().cloned().collect();
+        new_targets.sort_by_key(|name| name.span().start);
+        self.resolve(file.abi.into_iter().chain(file.target).collect())?;
+        for name in new_targets {
+            let target = &self.entries[name.get_ref()];
+            if target.abi().int == super::Extent::BYTE {
+                let advice = "extend a built-in target or ABI, as in `extends = [\"i686-gcc\"]`";
+                return Err((name.span(), format!("target `{name}` describes no ABI: {advice}")));
+            }
+            if !self.targets.contains(name.get_ref()) {
+                self.targets.push(name.into_inner());
+            }
+        }
+        for (group, names) in file.groups {
+            if let Some(name) = names.iter().find(|name| !self.targets.contains(name.get_ref())) {
+                return Err((name.span(), format!("group `{group}` names `{name}`, which is no target")));
+            }
+            self.groups.insert(group, names.into_iter().map(Spanned::into_inner).collect());
+        }
+        Ok(())
+    }
+
+    /// Adds each entry once all that it extends are in.
+    fn resolve(&mut self, mut waiting: BTreeMap<Spanned<String>, Entry>) -> Result<(), Fault> {
+        while let Some(first) = waiting.keys().next() {
+            let ready = |(name, entry): &(&Spanned<String>, &Entry)| {
+                entry.extends.iter().all(|parent| parent == *name || !waiting.contains_key(parent))
+            };
+            let Some((name, _)) = waiting.iter().find(ready) else {
+                return Err((first.span(), format!("`{first}` extends entries that extend each other")));
+            };
+            let (name, entry) = waiting.remove_entry(&name.clone()).expect("it was just found");
+            self.insert(name.into_inner(), entry)?;
+        }
+        Ok(())
+    }
+
+    fn insert(&mut self, name: String, entry: Entry) -> Result<(), Fault> {
+        let mut parents: Vec<&Target> = self.entries.get(&name).into_iter().collect();
+        for parent in &entry.extends {
+            let unknown = || (parent.span(), format!("`{name}` extends `{parent}`, which is no ABI or target"));
+            parents.push(self.entries.get(parent.get_ref()).ok_or_else(unknown)?);
+        }
+        let mut layers: Vec<Arc<Entry>> = Vec::new();
+        for layer in parents.iter().flat_map(|parent| &parent.layers) {
+            if !layers.iter().any(|known| Arc::ptr_eq(known, layer)) {
+                layers.push(Arc::clone(layer));
+            }
+        }
+        // An entry with rules of its own was written for its own command.
+        let inherited_command = parents.iter().rev().find_map(|parent| parent.built_in_command.clone());
+        let built_in_command = inherited_command.filter(|_| entry.rules.0.is_empty() || entry.cc.is_none());
+        layers.push(Arc::new(entry));
+        self.entries.insert(name.clone(), Target { name, layers, built_in_command });
+        Ok(())
+    }
+
+    /// The target with this name.
+    pub fn target(&self, name: &str) -> Result<&Target, CatalogError> {
+        self.targets().find(|target| target.name == name).ok_or_else(|| CatalogError::UnknownTarget(name.to_owned()))
+    }
+
+    /// Every target, in the order of the files.
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.targets.iter().map(|name| &self.entries[name])
+    }
+
+    /// The targets of a group. Unless a file defines it, `all` is every target.
+    pub fn group(&self, name: &str) -> Result<Vec<&Target>, CatalogError> {
+        match self.groups.get(name) {
+            Some(names) => names.iter().map(|name| self.target(name)).collect(),
+            None if name == "all" => Ok(self.targets().collect()),
+            None => {
+                let names: Vec<_> = std::iter::once("all").chain(self.groups.keys().map(String::as_str)).collect();
+                Err(CatalogError::UnknownGroup(name.to_owned(), names.join(", ")))
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The syntax of a targets file.
+
+use std::collections::BTreeMap;
+
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use super::{Change, Family, Parameter, Version};
+
+/// The newest format that this release reads.
+pub(super) const FORMAT: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct File {
+    #[serde(rename = "format")]
+    _format: Option<Format>,
+    #[serde(default)]
+    pub abi: BTreeMap<Spanned<String>, Entry>,
+    #[serde(default)]
+    pub target: BTreeMap<Spanned<String>, Entry>,
+    #[serde(default)]
+    pub groups: BTreeMap<String, Vec<Spanned<String>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(try_from = "u32")]
+struct Format;
+
+impl TryFrom<u32> for Format {
+    type Error = String;
+    fn try_from(format: u32) -> Result<Self, String> {
+        if format == FORMAT { Ok(Self) } else { Err(format!("this release reads format {FORMAT}, not {format}")) }
+    }
+}
+
+/// An `[abi.NAME]` or `[target.NAME]` table. Whatever it leaves out is inherited.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Entry {
+    #[serde(default)]
+    pub extends: Vec<Spanned<String>>,
+    pub family: Option<Family>,
+    pub cc: Option<String>,
+    pub triple: Option<String>,
+    pub run: Option<String>,
+    pub link: Option<String>,
+    pub start: Option<String>,
+    pub package: Option<String>,
+    pub run_package: Option<String>,
+    #[serde(default)]
+    pub rules: Changes,
+    #[serde(default)]
+    pub before: BTreeMap<Version, Changes>,
+    #[serde(default)]
+    pub flags: BTreeMap<String, Changes>,
+}
+
+/// A table of parameters and their values.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Changes(pub Vec<Change>);
+
+/// A parameter's key. Failing here, and in [`ValueOf`], makes an error point at the very line.
+struct Key(&'static Parameter);
+
+impl<'de> Deserialize<'de> for Key {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        Parameter::named(&name).map(Self).ok_or_else(|| {
+            D::Error::custom(format!("unknown parameter `{name}`; `layoutsmith targets --parameters` lists them"))
+        })
+    }
+}
+
+struct ValueOf(&'static Parameter);
+
+impl<'de> serde::de::DeserializeSeed<'de> for ValueOf {
+    type Value = Change;
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Change, D::Error> {
+        let value = toml::Value::deserialize(deserializer)?;
+        self.0.parse(value).map_err(|cause| D::Error::custom(format!("bad value for `{}`: {cause}", self.0.name)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Changes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Changes {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a table of parameters")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(Key(parameter)) = map.next_key()? {
+            self.0.push(map.next_value_seed(ValueOf(parameter))?);
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,17 @@
+//! An ABI as data: a table of scalars and named rule parameters, and the targets files that give them values.
+//!
+//! Because every oddity is a [`Parameter`], one mechanism explains a mismatch, learns an unknown compiler, and tests
+//! that the fuzzer notices a wrong rule.
+
+mod catalog;
+mod file;
+mod parameters;
+mod target;
+mod value;
+
+pub use catalog::{Catalog, CatalogError};
+pub use parameters::{Abi, Change, Parameter};
+pub use target::{Family, Target, Version};
+pub use value::{
+    AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
+};

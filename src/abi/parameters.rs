@@ -1,0 +1,332 @@
+//! Every parameter of an ABI: its name, its type, and what each value means.
+
+use std::fmt::{self, Display};
+
+use toml::Value;
+
+use super::value::Setting;
+use super::{
+    AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
+};
+use crate::ctype::{Align, ByteOrder, Scalar};
+
+/// One named field of [`Abi`], for code that treats them all alike.
+pub struct Parameter {
+    /// Its key in a targets file.
+    pub name: &'static str,
+    /// What it decides.
+    pub description: &'static str,
+    get: fn(&Abi) -> Value,
+    set: fn(&mut Abi, &Value) -> Result<(), String>,
+    choices: fn() -> Vec<Value>,
+    clause: fn(&Abi) -> String,
+}
+
+macro_rules! parameters {
+    ($($(#[doc = $doc:literal])+ $name:ident: $ty:ty => $clause:expr;)*) => {
+        /// All that the model knows about a compiler for a target. A [`Catalog`](super::Catalog) has the known ones.
+        #[derive(Clone, Debug, Default, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Abi {
+            $($(#[doc = $doc])+ pub $name: $ty,)*
+        }
+
+        static PARAMETERS: &[Parameter] = &[$(Parameter {
+            name: stringify!($name),
+            description: concat!($($doc),+).trim_ascii(),
+            get: |abi| abi.$name.to_toml(),
+            set: |abi, value| <$ty>::from_toml(value).map(|value| abi.$name = value),
+            choices: || <$ty>::choices().iter().map(Setting::to_toml).collect(),
+            clause: |abi| ($clause)(abi.$name),
+        },)*];
+    };
+}
+
+fn named(value: impl Display) -> String {
+    value.to_string()
+}
+
+fn either(yes: &'static str, no: &'static str) -> impl Fn(bool) -> String {
+    move |value| if value { yes } else { no }.to_owned()
+}
+
+fn with<T: Display>(template: &'static str) -> impl Fn(T) -> String {
+    move |value| template.replace("{}", &value.to_string())
+}
+
+fn with_or<T: Display>(template: &'static str, absent: &'static str) -> impl Fn(Option<T>) -> String {
+    move |value| value.map_or_else(|| absent.to_owned(), with(template))
+}
+
+parameters! {
+    /// The order of a scalar's bytes, and the end of a byte at which bit-fields start.
+    byte_order: ByteOrder => with("the target were {}");
+    /// The rule family of a record that asks for none.
+    record_rules: RecordRules => named;
+    /// The size of an enum with no fixed type.
+    enum_sizing: EnumSizing => named;
+    /// The most alignment that `double` and `long long` get as members, if that is less than they get alone.
+    member_align_cap: Option<Align> => with_or(
+        "`double` and `long long` members were aligned to at most {}",
+        "`double` and `long long` members had the full alignment of their types (`-malign-double`)");
+    /// What else `member_align_cap` applies to.
+    member_cap_scope: CapScope => named;
+
+    /// `_Bool`.
+    bool: Extent => with("`_Bool` had {}");
+    /// `short`.
+    short: Extent => with("`short` had {}");
+    /// `int`.
+    int: Extent => with("`int` had {}");
+    /// `long`.
+    long: Extent => with("`long` had {}");
+    /// `long long`.
+    long_long: Extent => with("`long long` had {}");
+    /// `__int128`, if there is one.
+    int128: Option<Extent> => with_or("`__int128` had {}", "there were no `__int128`");
+    /// `wchar_t`.
+    wchar: Extent => with("`wchar_t` had {}");
+    /// A pointer, and `size_t`.
+    pointer: Extent => with("pointers had {}");
+    /// An integer with `mode(word)`.
+    word: Extent => with("`mode(word)` had {}");
+    /// `float`.
+    float: Extent => with("`float` had {}");
+    /// `double`.
+    double: Extent => with("`double` had {}");
+    /// `long double`.
+    long_double: Extent => with("`long double` had {}");
+    /// `_Float16`, if there is one.
+    float16: Option<Extent> => with_or("`_Float16` had {}", "there were no `_Float16`");
+    /// `__float128` and `_Float128`, if there is either.
+    float128: Option<Extent> => with_or("`__float128` had {}", "there were no `__float128`");
+    /// `va_list`.
+    va_list: Extent => with("`va_list` had {}");
+    /// Whether plain `char` is signed, which constant expressions can show.
+    char_signed: bool => either("`char` were signed", "`char` were unsigned");
+
+    /// The most alignment that a `_BitInt` gets. Its size is a multiple of its alignment.
+    bit_int_align: Align => with("a wide `_BitInt` were aligned to {}");
+    /// Whether a `_BitInt` of up to 64 bits is laid out as the smallest standard integer that holds it.
+    small_bit_ints_are_standard: bool => either(
+        "a `_BitInt` of up to 64 bits were a standard integer",
+        "a `_BitInt` of up to 64 bits were aligned like a wide one");
+    /// The most alignment that a vector gets. Below that, it is aligned to its size.
+    vector_align_cap: Option<Align> => with_or("vectors were aligned to at most {}", "vectors were aligned to their size");
+    /// What `_Atomic` does to a type.
+    atomic_rule: AtomicRule => named;
+    /// The most alignment that `_Atomic` gives, if it gives any.
+    atomic_align_limit: Option<Align> => with_or("`_Atomic` aligned to at most {}", "`_Atomic` aligned nothing");
+    /// Whether an array of a qualified or atomic typedef has the alignment of the bare type.
+    qualified_elements_lose_align: bool => either(
+        "an array of a qualified typedef lost the typedef's alignment",
+        "an array of a qualified typedef kept the typedef's alignment");
+    /// Whether an array whose element's size is no multiple of its alignment is padded to one.
+    arrays_round_up: bool => either(
+        "an array of over-aligned elements were padded to their alignment",
+        "an array of over-aligned elements were not padded");
+    /// Whether an enum whose values need more than 64 bits is an `__int128`, and not a `long long`.
+    huge_enums_widen: bool => either(
+        "an enum that needs more than 64 bits were an `__int128`",
+        "an enum that needs more than 64 bits were a `long long`");
+
+    /// The alignment that `aligned` gives with no argument.
+    bare_aligned: Align => with("`aligned` with no argument meant {}");
+    /// The machine's greatest alignment. `_Alignof` says no more unless an attribute asked for it.
+    biggest_align: Option<Align> => with_or(
+        "the machine's greatest alignment were {}",
+        "`_Alignof` always told a type's whole alignment");
+    /// Whether a record that fits a register forgets that an attribute aligned it, which `biggest_align` can show.
+    strict_alignment: bool => either(
+        "a record that fits a register forgot that an attribute aligned it",
+        "a record that fits a register remembered that an attribute aligned it");
+    /// Which of several alignments on one typedef or record counts.
+    repeated_align: Repeated => named;
+    /// What an attribute after a pointer's `*` belongs to.
+    pointer_attributes: Binding => named;
+    /// Whether `aligned` on an enum counts. Where it does not, it also cancels a `packed` that follows it.
+    aligned_enums: bool => either("`aligned` on an enum were honoured", "`aligned` on an enum were ignored");
+    /// Whether `__declspec(align(n))` counts.
+    declspec_align: bool => either("`__declspec(align)` were honoured", "`__declspec(align)` were ignored");
+    /// The least alignment of a record that is not packed.
+    min_record_align: Align => with("every record were aligned to at least {}");
+    /// Whether `scalar_storage_order` counts.
+    storage_order: bool => either("`scalar_storage_order` were honoured", "`scalar_storage_order` were ignored");
+
+    /// Whether a bit-field's type keeps it within a storage unit and aligns the record.
+    bit_field_types_matter: bool => either(
+        "a bit-field's type aligned it and its record",
+        "a bit-field's type did not matter");
+    /// Whether an unnamed bit-field raises the record's alignment.
+    unnamed_bit_fields_align: bool => either(
+        "an unnamed bit-field raised the record's alignment",
+        "an unnamed bit-field did not raise the record's alignment");
+    /// Whether a zero-width bit-field moves on to a boundary of its type.
+    zero_width_uses_type: bool => either(
+        "a zero-width bit-field moved on to a boundary of its type",
+        "a zero-width bit-field's type did not matter");
+    /// The least boundary that a zero-width bit-field moves on to.
+    zero_width_align: Option<Align> => with_or(
+        "a zero-width bit-field moved on to a multiple of at least {}",
+        "a zero-width bit-field had no least boundary");
+    /// Whether a bit-field as wide as an integer, at a place aligned for one, is laid out as that integer.
+    whole_bit_fields_are_integers: bool => either(
+        "an aligned bit-field as wide as an integer were that integer",
+        "a bit-field as wide as an integer were a bit-field like any other");
+    /// When a bit-field is too far into a storage unit to stay there.
+    bit_field_fit: BitFieldFit => named;
+    /// Whether `aligned` moves a bit-field before its fit is tested, and as far as `#pragma pack` allows.
+    bit_fields_align_first: bool => either(
+        "`aligned` moved a bit-field first, as far as `#pragma pack` allows",
+        "`aligned` moved a bit-field last, and not at all if `#pragma pack` is less");
+    /// Which imitation of Microsoft's bit-fields `ms_struct` selects.
+    ms_struct: MsStructRules => named;
+    /// Whether `gcc_struct` selects the System V rules.
+    gcc_struct: bool => either("`gcc_struct` were honoured", "`gcc_struct` were ignored");
+    /// Whether `#pragma ms_struct` counts.
+    pragma_ms_struct: bool => either("`#pragma ms_struct` were honoured", "`#pragma ms_struct` were ignored");
+
+    /// The `#pragma pack` value in force where there is no pragma (`-fpack-struct=n`).
+    default_pack: Option<Align> => with_or("`#pragma pack({})` were the default", "there were no default `#pragma pack`");
+    /// Whether every record is `packed`, and `#pragma pack` is ignored.
+    pack_everything: bool => either("every record were `packed` (`-fpack-struct`)", "records were not all `packed`");
+    /// Whether `default_pack` also caps the boundary of a zero-width bit-field.
+    default_pack_caps_zero_width: bool => either(
+        "the default packing capped zero-width bit-fields",
+        "the default packing did not cap zero-width bit-fields");
+    /// Whether `#pragma pack(0)` means no packing, and not `default_pack`.
+    pack_zero_unpacks: bool => either("`#pragma pack(0)` meant no packing", "`#pragma pack(0)` meant the default");
+    /// The greatest `#pragma pack` value that counts. A greater one acts as the default.
+    pack_limit: Align => with("a `#pragma pack` above {} acted as the default");
+    /// The brace at which a record takes the `#pragma pack` in force.
+    pack_read_at: Brace => named;
+    /// Whether a macro in `#pragma pack` is expanded, and not taken for a label.
+    pack_expands_macros: bool => either(
+        "a macro in `#pragma pack` were expanded",
+        "a macro in `#pragma pack` were a label");
+    /// Whether `pack(pop, label)` pops one value if no push has that label.
+    pack_pops_unknown_label: bool => either(
+        "`#pragma pack(pop, unknown_label)` popped one value",
+        "`#pragma pack(pop, unknown_label)` popped nothing");
+    /// Whether `pack(pop, n)` pops and then sets, and is not ignored.
+    pack_pop_takes_value: bool => either(
+        "`#pragma pack(pop, n)` popped and then set",
+        "`#pragma pack(pop, n)` were ignored");
+    /// Whether `pack(push, n, label)` counts like `pack(push, label, n)`, and is not ignored.
+    pack_label_may_follow: bool => either(
+        "`#pragma pack(push, n, label)` were honoured",
+        "`#pragma pack(push, n, label)` were ignored");
+}
+
+impl Abi {
+    /// The size and alignment of a scalar, if the target has it.
+    pub fn scalar(&self, scalar: Scalar) -> Option<Extent> {
+        Some(match scalar {
+            Scalar::Char | Scalar::SignedChar | Scalar::UnsignedChar => Extent::BYTE,
+            Scalar::Short | Scalar::UnsignedShort => self.short,
+            Scalar::Int | Scalar::UnsignedInt => self.int,
+            Scalar::Long | Scalar::UnsignedLong => self.long,
+            Scalar::LongLong | Scalar::UnsignedLongLong => self.long_long,
+            Scalar::Bool => self.bool,
+            Scalar::WideChar => self.wchar,
+            Scalar::Int128 | Scalar::UnsignedInt128 => self.int128?,
+            Scalar::Float => self.float,
+            Scalar::Double => self.double,
+            Scalar::LongDouble => self.long_double,
+            Scalar::Float16 => self.float16?,
+            Scalar::GnuFloat128 | Scalar::Float128 => self.float128?,
+            Scalar::VaList => self.va_list,
+        })
+    }
+
+    /// This ABI with `changes` made.
+    pub fn with<'a>(&self, changes: impl IntoIterator<Item = &'a Change>) -> Self {
+        let mut abi = self.clone();
+        changes.into_iter().for_each(|change| change.apply(&mut abi));
+        abi
+    }
+
+    /// The changes that turn this ABI into `other`.
+    pub fn changes_to(&self, other: &Self) -> Vec<Change> {
+        PARAMETERS.iter().map(|parameter| parameter.of(other)).filter(|change| !change.holds_in(self)).collect()
+    }
+
+    /// Every change of one parameter to another of its likely values.
+    pub fn single_changes(&self) -> Vec<Change> {
+        PARAMETERS.iter().flat_map(Parameter::choices).filter(|change| !change.holds_in(self)).collect()
+    }
+}
+
+impl Parameter {
+    /// Every parameter, those that explain the most first.
+    pub fn all() -> &'static [Self] {
+        PARAMETERS
+    }
+
+    /// The parameter with this key.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PARAMETERS.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// Its value in `abi`.
+    pub fn of(&'static self, abi: &Abi) -> Change {
+        Change { parameter: self, value: (self.get)(abi) }
+    }
+
+    /// Its likely values. A targets file may give others.
+    pub fn choices(&'static self) -> impl Iterator<Item = Change> {
+        (self.choices)().into_iter().map(move |value| Change { parameter: self, value })
+    }
+
+    pub(super) fn parse(&'static self, value: Value) -> Result<Change, String> {
+        (self.set)(&mut Abi::default(), &value)?;
+        Ok(Change { parameter: self, value })
+    }
+}
+
+/// A parameter with a value that is valid for it. It prints as a line of a targets file.
+#[derive(Clone)]
+pub struct Change {
+    parameter: &'static Parameter,
+    value: Value,
+}
+
+impl Change {
+    /// The parameter.
+    pub fn parameter(&self) -> &'static Parameter {
+        self.parameter
+    }
+
+    /// Gives the parameter this value in `abi`.
+    pub fn apply(&self, abi: &mut Abi) {
+        (self.parameter.set)(abi, &self.value).expect("the value was checked when the change was made");
+    }
+
+    /// Whether the parameter has this value in `abi`.
+    pub fn holds_in(&self, abi: &Abi) -> bool {
+        (self.parameter.get)(abi) == self.value
+    }
+
+    /// The clause that ends "the compiler behaves as if …".
+    pub fn clause(&self) -> String {
+        (self.parameter.clause)(&Abi::default().with([self]))
+    }
+}
+
+impl PartialEq for Change {
+    fn eq(&self, other: &Self) -> bool {
+        self.parameter.name == other.parameter.name && self.value == other.value
+    }
+}
+
+impl Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.parameter.name, self.value)
+    }
+}
+
+impl fmt::Debug for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}

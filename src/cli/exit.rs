@@ -1,0 +1,69 @@
+//! Exit codes, and which one an error gives.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::sync::LazyLock;
+
+use crate::toolchain::{Failure, Stop, ToolError};
+
+/// How a command ends. Where several apply, the greatest does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    /// Something was compared, and nothing new differs.
+    Clean,
+    /// A new finding, or a difference between targets.
+    Differs,
+    /// A compiler or runner is missing or broken.
+    CannotTest,
+    /// Bad usage or bad input.
+    BadInput,
+    /// SIGINT or SIGTERM.
+    Interrupted,
+}
+
+static STOP: LazyLock<Stop> = LazyLock::new(Stop::default);
+
+/// The process's stop signal. From the first call on, SIGINT and SIGTERM set it and do not kill us.
+pub fn stop() -> Stop {
+    // It fails only if the handler is set already.
+    let _ = ctrlc::set_handler(|| STOP.interrupt());
+    STOP.clone()
+}
+
+/// Prints a line on stderr. There is nowhere to report it if that fails.
+pub fn say(line: impl std::fmt::Display) {
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Writes results on stdout. A reader that has gone is no error, and leaves the exit code as it is.
+pub fn emit(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    write(&mut out).and_then(|()| out.flush()).or_else(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Ok(()),
+        _ => Err(error),
+    })
+}
+
+/// Prints an error, and gives the exit that it calls for.
+pub fn report(error: &anyhow::Error) -> Exit {
+    if STOP.interrupted() {
+        return Exit::Interrupted;
+    }
+    say(format_args!("error: {error:#}"));
+    let is_tool = |cause: &(dyn std::error::Error + 'static)| {
+        cause.is::<Failure>() || cause.downcast_ref().is_some_and(|error| !matches!(error, ToolError::Quoting(_)))
+    };
+    if error.chain().any(is_tool) { Exit::CannotTest } else { Exit::BadInput }
+}
+
+pub fn conclude(result: anyhow::Result<Exit>) -> ExitCode {
+    let exit = result.unwrap_or_else(|error| report(&error));
+    ExitCode::from(match exit {
+        _ if STOP.interrupted() => 130,
+        Exit::Clean => 0,
+        Exit::Differs => 1,
+        Exit::BadInput => 2,
+        Exit::CannotTest => 3,
+        Exit::Interrupted => 130,
+    })
+}

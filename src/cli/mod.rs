@@ -1,0 +1,32 @@
+//! Arguments and exit codes.
+
+mod exit;
+mod options;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use exit::Exit;
+
+/// Tests C struct, union and bit-field layout against real compilers.
+#[derive(Parser)]
+#[command(name = "layoutsmith", version, max_term_width = 120)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    exit::conclude(Cli::parse().command.run())
+}

@@ -1,0 +1,129 @@
+//! The options that several commands share.
+
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+
+use super::exit::{self, say};
+use crate::abi::{Catalog, Target};
+use crate::toolchain::{CommandLine, Compiler, Launcher, Overrides, ToolError};
+
+/// How results are printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// For programs
+    Json,
+}
+
+/// Which targets, and with which compilers.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Targets")]
+pub struct TargetOptions {
+    /// A target; may be repeated
+    #[arg(short, long = "target", value_name = "NAME")]
+    pub targets: Vec<String>,
+    /// A named list of targets, such as `default` or `all`
+    #[arg(long, value_name = "NAME")]
+    pub group: Vec<String>,
+    /// A targets file to merge over the built-in one
+    #[arg(long = "targets", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Replaces the whole compiler command of the single target
+    #[arg(long, value_name = "CMD ARGS", value_parser = CommandLine::parse)]
+    pub cc: Option<CommandLine>,
+    /// Replaces the command that runs the single target's programs; '' runs them natively
+    #[arg(long = "run", value_name = "CMD", value_parser = CommandLine::parse)]
+    pub runner: Option<CommandLine>,
+    /// Flags to add to the compiler command
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, value_parser = CommandLine::parse)]
+    pub cflags: Vec<CommandLine>,
+    /// A folder to search for includes
+    #[arg(short = 'I', value_name = "DIR")]
+    pub include: Vec<String>,
+    /// A macro to define
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub define: Vec<String>,
+    /// A macro to undefine
+    #[arg(short = 'U', value_name = "NAME")]
+    pub undefine: Vec<String>,
+    /// How many compilers to run at once [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// How long one run of a compiler or probe may take [default: 20s]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub timeout: Option<Duration>,
+}
+
+impl TargetOptions {
+    /// The built-in targets and those of `--targets`.
+    pub fn catalog(&self) -> anyhow::Result<Catalog> {
+        let mut catalog = Catalog::built_in();
+        for path in &self.files {
+            let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+            catalog.add(&path.display().to_string(), &text)?;
+        }
+        Ok(catalog)
+    }
+
+    /// The targets that `-t` and `--group` name, each once. There may be none.
+    pub fn named<'a>(&self, catalog: &'a Catalog) -> anyhow::Result<Vec<&'a Target>> {
+        let mut named = self.targets.iter().map(|name| catalog.target(name)).collect::<Result<Vec<_>, _>>()?;
+        for group in &self.group {
+            named.extend(catalog.group(group)?);
+        }
+        let mut seen = std::collections::HashSet::new();
+        named.retain(|target| seen.insert(target.name()));
+        let for_one = self.cc.is_some() || self.runner.is_some();
+        ensure!(!for_one || named.len() == 1, "--cc and --run are for a single target\n  help: name one with -t");
+        Ok(named)
+    }
+
+    /// What the options change in a target's command.
+    pub fn overrides(&self) -> Overrides {
+        let prefixed =
+            |prefix: &str, values: &[String]| values.iter().map(|value| format!("{prefix}{value}")).collect::<Vec<_>>();
+        let mut flags: Vec<_> = self.cflags.iter().flat_map(CommandLine::words).cloned().collect();
+        flags.extend(
+            [prefixed("-I", &self.include), prefixed("-D", &self.define), prefixed("-U", &self.undefine)].concat(),
+        );
+        Overrides { cc: self.cc.clone(), flags, runner: self.runner.clone() }
+    }
+
+    /// Sets up the worker threads and the signal handlers, and gives what runs children.
+    pub fn launcher(&self) -> Launcher {
+        if let Some(jobs) = self.jobs {
+            // It fails only if the pool is set up already.
+            let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
+        }
+        Launcher::new(exit::stop(), self.timeout.unwrap_or(Launcher::DEFAULT_TIME_LIMIT))
+    }
+
+    /// The compilers of the named targets, which must all be there, or else of the default ones that are.
+    pub fn compilers(&self, catalog: &Catalog, launcher: &Launcher) -> anyhow::Result<Vec<Compiler>> {
+        let (named, overrides) = (self.named(catalog)?, self.overrides());
+        let find = |targets: &[&Target]| -> Vec<_> {
+            targets.par_iter().map(|target| Compiler::find(target, &overrides, launcher)).collect()
+        };
+        if !named.is_empty() {
+            return Ok(find(&named).into_iter().collect::<Result<_, _>>()?);
+        }
+        let (mut compilers, mut missing) = (Vec::new(), Vec::new());
+        for found in find(&catalog.group("default")?) {
+            match found {
+                Err(error @ ToolError::Missing { .. }) => missing.push(error),
+                found => compilers.push(found?),
+            }
+        }
+        let last = if compilers.is_empty() { missing.pop() } else { None };
+        missing.iter().for_each(|error| say(format_args!("note: skipped: {error}")));
+        last.map_or(Ok(compilers), |error| Err(anyhow::Error::new(error).context("no default target is installed")))
+    }
+}

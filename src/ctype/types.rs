@@ -1,0 +1,209 @@
+//! Type expressions.
+
+use super::{Attribute, EnumId, Name, RecordId, TypedefId};
+
+/// A type that the compiler provides, and that keywords name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[expect(missing_docs, reason = "`spelling` names each")]
+pub enum Scalar {
+    Char,
+    SignedChar,
+    UnsignedChar,
+    Short,
+    UnsignedShort,
+    Int,
+    UnsignedInt,
+    Long,
+    UnsignedLong,
+    LongLong,
+    UnsignedLongLong,
+    Bool,
+    WideChar,
+    Int128,
+    UnsignedInt128,
+    Float,
+    Double,
+    LongDouble,
+    Float16,
+    GnuFloat128,
+    Float128,
+    VaList,
+}
+
+impl Scalar {
+    /// Every scalar, simplest first, in the order of their discriminants.
+    pub const ALL: [Self; 22] = [
+        Self::Char,
+        Self::SignedChar,
+        Self::UnsignedChar,
+        Self::Short,
+        Self::UnsignedShort,
+        Self::Int,
+        Self::UnsignedInt,
+        Self::Long,
+        Self::UnsignedLong,
+        Self::LongLong,
+        Self::UnsignedLongLong,
+        Self::Bool,
+        Self::WideChar,
+        Self::Int128,
+        Self::UnsignedInt128,
+        Self::Float,
+        Self::Double,
+        Self::LongDouble,
+        Self::Float16,
+        Self::GnuFloat128,
+        Self::Float128,
+        Self::VaList,
+    ];
+
+    /// How C names it without any header.
+    pub const fn spelling(self) -> &'static str {
+        match self {
+            Self::Char => "char",
+            Self::SignedChar => "signed char",
+            Self::UnsignedChar => "unsigned char",
+            Self::Short => "short",
+            Self::UnsignedShort => "unsigned short",
+            Self::Int => "int",
+            Self::UnsignedInt => "unsigned",
+            Self::Long => "long",
+            Self::UnsignedLong => "unsigned long",
+            Self::LongLong => "long long",
+            Self::UnsignedLongLong => "unsigned long long",
+            Self::Bool => "_Bool",
+            Self::WideChar => "__WCHAR_TYPE__",
+            Self::Int128 => "__int128",
+            Self::UnsignedInt128 => "unsigned __int128",
+            Self::Float => "float",
+            Self::Double => "double",
+            Self::LongDouble => "long double",
+            Self::Float16 => "_Float16",
+            Self::GnuFloat128 => "__float128",
+            Self::Float128 => "_Float128",
+            Self::VaList => "__builtin_va_list",
+        }
+    }
+
+    /// Whether it is an integer type, `_Bool` included.
+    pub fn is_integer(self) -> bool {
+        self < Self::Float
+    }
+
+    /// Whether it is a floating type.
+    pub fn is_floating(self) -> bool {
+        (Self::Float..Self::VaList).contains(&self)
+    }
+}
+
+/// Type qualifiers. `restrict` changes no layout and is not kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Qualifiers {
+    /// `const`
+    pub constant: bool,
+    /// `volatile`
+    pub volatile: bool,
+    /// `_Atomic` without parentheses.
+    pub atomic: bool,
+}
+
+/// What a function takes and returns.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    /// The type of its result.
+    pub returns: Type,
+    /// The text between its parentheses. It is only ever shown to people.
+    pub parameters: Name,
+}
+
+/// A type, as it was written.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// `void`
+    Void,
+    /// A type that keywords name.
+    Scalar(Scalar),
+    /// `_BitInt(bits)`
+    BitInt {
+        /// Its width.
+        bits: u32,
+        /// Whether it is signed.
+        signed: bool,
+    },
+    /// `_Complex` of a floating or integer type.
+    Complex(Scalar),
+    /// A pointer to this type.
+    Pointer(Box<Type>),
+    /// A function.
+    Function(Box<Signature>),
+    /// An array, with no length if it is flexible.
+    Array(Box<Type>, Option<u64>),
+    /// A struct or union of the unit.
+    Record(RecordId),
+    /// An enum of the unit.
+    Enum(EnumId),
+    /// A typedef name of the unit.
+    Typedef(TypedefId),
+    /// A type with qualifiers. An array's qualifiers are its element's.
+    Qualified(Qualifiers, Box<Type>),
+    /// `_Atomic(type)`
+    Atomic(Box<Type>),
+    /// Attributes written after a pointer's `*`, or in a type name, as in `__typeof__(int __attribute__((…)))`.
+    Attributed(Box<[Attribute]>, Box<Type>),
+    /// A type whose layout is unknown, and why. Whatever holds it cannot be laid out.
+    Unmodelled(Box<str>),
+}
+
+impl Type {
+    /// An array of `length` of this type.
+    pub fn array(self, length: u64) -> Self {
+        Self::Array(Box::new(self), Some(length))
+    }
+
+    /// A pointer to this type.
+    pub fn pointer(self) -> Self {
+        Self::Pointer(Box::new(self))
+    }
+
+    /// The type that this one is derived from, if it is derived.
+    pub fn inner(&self) -> Option<&Self> {
+        match self {
+            Self::Pointer(inner)
+            | Self::Array(inner, _)
+            | Self::Qualified(_, inner)
+            | Self::Atomic(inner)
+            | Self::Attributed(_, inner) => Some(inner),
+            Self::Function(signature) => Some(&signature.returns),
+            _ => None,
+        }
+    }
+
+    /// As [`Type::inner`], to change it.
+    pub fn inner_mut(&mut self) -> Option<&mut Self> {
+        match self {
+            Self::Pointer(inner)
+            | Self::Array(inner, _)
+            | Self::Qualified(_, inner)
+            | Self::Atomic(inner)
+            | Self::Attributed(_, inner) => Some(inner),
+            Self::Function(signature) => Some(&mut signature.returns),
+            _ => None,
+        }
+    }
+
+    /// This type and all that it is derived from, outermost first.
+    pub fn layers(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |layer| layer.inner())
+    }
+
+    /// The innermost type: the one that the declaration's specifiers name.
+    pub fn base(&self) -> &Self {
+        self.layers().last().unwrap_or(self)
+    }
+}
+
+impl From<Scalar> for Type {
+    fn from(scalar: Scalar) -> Self {
+        Self::Scalar(scalar)
+    }
+}

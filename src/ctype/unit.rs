@@ -1,0 +1,268 @@
+//! A translation unit: its records, enums and typedefs, and the order in which they and its pragmas stand.
+
+use std::ops::{Index, IndexMut};
+
+use super::{Attribute, Name, Pragma, Type};
+
+/// Where something was written. The default, line 0, is for what was not read from text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// An index into [`Unit::files`].
+    pub file: u32,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+/// `struct` or `union`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum RecordKind {
+    /// Members follow each other.
+    #[default]
+    Struct,
+    /// Members overlap.
+    Union,
+}
+
+impl RecordKind {
+    /// The C keyword.
+    pub const fn keyword(self) -> &'static str {
+        match self {
+            Self::Struct => "struct",
+            Self::Union => "union",
+        }
+    }
+}
+
+/// A struct or union. It is complete from its [`Event::Close`] on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Record {
+    /// `struct` or `union`.
+    pub kind: RecordKind,
+    /// Its tag.
+    pub tag: Option<Name>,
+    /// Its members, in order.
+    pub members: Vec<Member>,
+    /// Its attributes.
+    pub attributes: Vec<Attribute>,
+    /// Where its definition starts.
+    pub location: Location,
+}
+
+impl Record {
+    /// A record with this tag and these members.
+    pub fn new(kind: RecordKind, tag: &str, members: impl IntoIterator<Item = Member>) -> Self {
+        Self { kind, tag: Some(tag.into()), members: members.into_iter().collect(), ..Self::default() }
+    }
+}
+
+/// A member of a record. One with neither name nor width is an anonymous struct or union.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Member {
+    /// Its name.
+    pub name: Option<Name>,
+    /// Its type.
+    pub ty: Type,
+    /// Its width, if it is a bit-field.
+    pub width: Option<u32>,
+    /// Its attributes.
+    pub attributes: Vec<Attribute>,
+    /// Where it stands.
+    pub location: Location,
+}
+
+impl Member {
+    /// A plain, named member.
+    pub fn new(name: &str, ty: impl Into<Type>) -> Self {
+        Self { name: Some(name.into()), ..Self::unnamed(ty) }
+    }
+
+    /// A named bit-field.
+    pub fn bit_field(name: &str, ty: impl Into<Type>, width: u32) -> Self {
+        Self { width: Some(width), ..Self::new(name, ty) }
+    }
+
+    /// A member with no name: an anonymous record, or an unnamed bit-field once it has a width.
+    pub fn unnamed(ty: impl Into<Type>) -> Self {
+        Self { name: None, ty: ty.into(), width: None, attributes: Vec::new(), location: Location::default() }
+    }
+
+    /// Whether it is an anonymous struct or union.
+    pub fn is_anonymous(&self) -> bool {
+        self.name.is_none() && self.width.is_none()
+    }
+}
+
+/// An enum. It is complete from its [`Event::Enum`] on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Enum {
+    /// Its tag.
+    pub tag: Option<Name>,
+    /// Its constants.
+    pub enumerators: Vec<Enumerator>,
+    /// The type after `:`. An enum whose size cannot be known has a [`Type::Unmodelled`] here.
+    pub fixed: Option<Type>,
+    /// Its attributes.
+    pub attributes: Vec<Attribute>,
+}
+
+/// A constant of an enum.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Enumerator {
+    /// Its name.
+    pub name: Name,
+    /// The value of its expression, before any conversion to the enum's type.
+    pub value: i128,
+}
+
+/// A typedef.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Typedef {
+    /// The name that it declares.
+    pub name: Name,
+    /// The type that it names.
+    pub ty: Type,
+    /// Its attributes.
+    pub attributes: Vec<Attribute>,
+    /// Where it stands.
+    pub location: Location,
+}
+
+/// One step through a unit's text. What is written between a record's braces stands between its two events.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Event {
+    /// A pragma.
+    Pragma(Pragma),
+    /// A record's `{`.
+    Open(RecordId),
+    /// A record's `}`, with the attributes that follow it.
+    Close(RecordId),
+    /// An enum's definition.
+    Enum(EnumId),
+    /// A typedef.
+    Typedef(TypedefId),
+}
+
+/// The declarations of one translation unit.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Unit {
+    /// Every record, defined or only mentioned.
+    pub records: Vec<Record>,
+    /// Every enum, defined or only mentioned.
+    pub enums: Vec<Enum>,
+    /// Every typedef.
+    pub typedefs: Vec<Typedef>,
+    /// The definitions and pragmas, in the order of the text.
+    pub events: Vec<Event>,
+    /// The files that [`Location`]s refer to. The first is the main one.
+    pub files: Vec<Name>,
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $id:ident: $item:ident in $list:ident, $add:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(u32);
+
+        impl $id {
+            /// The id of the item at this index.
+            pub const fn from_index(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            /// The item's index.
+            pub const fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl Index<$id> for Unit {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for Unit {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.index()]
+            }
+        }
+
+        impl From<$id> for Type {
+            fn from(id: $id) -> Self {
+                Self::$item(id)
+            }
+        }
+
+        impl Unit {
+            /// Gives the item an id, but no place among the events.
+            pub fn $add(&mut self, item: $item) -> $id {
+                self.$list.push(item);
+                $id::from_index(self.$list.len() - 1)
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// A record of a [`Unit`].
+    RecordId: Record in records, declare_record;
+    /// An enum of a [`Unit`].
+    EnumId: Enum in enums, declare_enum;
+    /// A typedef of a [`Unit`].
+    TypedefId: Typedef in typedefs, declare_typedef;
+}
+
+impl Unit {
+    /// Appends the definition of a record.
+    pub fn define_record(&mut self, record: Record) -> RecordId {
+        let id = self.declare_record(record);
+        self.events.extend([Event::Open(id), Event::Close(id)]);
+        id
+    }
+
+    /// Appends the definition of an enum.
+    pub fn define_enum(&mut self, definition: Enum) -> EnumId {
+        let id = self.declare_enum(definition);
+        self.events.push(Event::Enum(id));
+        id
+    }
+
+    /// Appends a typedef.
+    pub fn define_typedef(&mut self, typedef: Typedef) -> TypedefId {
+        let id = self.declare_typedef(typedef);
+        self.events.push(Event::Typedef(id));
+        id
+    }
+
+    /// Appends a pragma.
+    pub fn push_pragma(&mut self, pragma: impl Into<Pragma>) {
+        self.events.push(Event::Pragma(pragma.into()));
+    }
+
+    /// The pragmas, in order.
+    pub fn pragmas(&self) -> impl Iterator<Item = &Pragma> {
+        self.events.iter().filter_map(|event| if let Event::Pragma(pragma) = event { Some(pragma) } else { None })
+    }
+
+    /// The records that have a definition, in the order in which they become complete.
+    pub fn defined_records(&self) -> impl Iterator<Item = RecordId> {
+        self.events.iter().filter_map(|event| if let Event::Close(id) = event { Some(*id) } else { None })
+    }
+
+    /// `ty` without the typedefs, qualifiers and attributes around it.
+    pub fn unwrapped<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
+        loop {
+            ty = match ty {
+                Type::Typedef(id) => &self[*id].ty,
+                Type::Qualified(_, inner) | Type::Attributed(_, inner) | Type::Atomic(inner) => inner,
+                _ => return ty,
+            };
+        }
+    }
+
+    /// The record that `ty` names, directly or through typedefs and qualifiers.
+    pub fn record_of(&self, ty: &Type) -> Option<RecordId> {
+        if let Type::Record(id) = self.unwrapped(ty) { Some(*id) } else { None }
+    }
+}

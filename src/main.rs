@@ -1,0 +1,5 @@
+//! The `layoutsmith` command.
+
+fn main() -> std::process::ExitCode {
+    layoutsmith::cli::main()
+}

@@ -1,0 +1,179 @@
+//! Gives type expressions their shapes, and applies the attributes of typedefs and members.
+
+use super::field::Field;
+use super::layouts::Definitions;
+use super::shape::{Kind, Shape};
+use super::{Coverage, Fault, LayoutError, Rule};
+use crate::abi::{Abi, Binding, Repeated};
+use crate::ctype::{Align, Attribute, Bits, Member, Type, Typedef};
+
+/// The alignment that an attribute asks for.
+pub(super) fn alignment(attribute: &Attribute, abi: &Abi) -> Option<Align> {
+    match *attribute {
+        Attribute::Aligned(align) | Attribute::Alignas(align) => Some(align),
+        Attribute::DeclspecAlign(align) if abi.declspec_align => Some(align),
+        Attribute::AlignedMost => Some(abi.bare_aligned),
+        _ => None,
+    }
+}
+
+/// The alignment of a type after one more attribute (corpus: repeated-aligned).
+pub(super) fn repeat(earlier: Option<Align>, later: Option<Align>, abi: &Abi) -> Option<Align> {
+    match abi.repeated_align {
+        Repeated::Last => later.or(earlier),
+        Repeated::Greatest => later.max(earlier),
+    }
+}
+
+pub(super) struct Resolver<'a> {
+    pub abi: &'a Abi,
+    pub definitions: &'a Definitions,
+    pub coverage: &'a mut Coverage,
+}
+
+impl Resolver<'_> {
+    #[inline]
+    pub fn shape(&mut self, ty: &Type) -> Result<Shape, LayoutError> {
+        match *ty {
+            Type::Scalar(scalar) => {
+                self.definitions.scalars[scalar as usize].ok_or_else(|| Fault::MissingType(scalar.spelling()).into())
+            }
+            _ => self.derived_shape(ty),
+        }
+    }
+
+    fn derived_shape(&mut self, ty: &Type) -> Result<Shape, LayoutError> {
+        let abi = self.abi;
+        Ok(match ty {
+            Type::Scalar(_) => self.shape(ty)?,
+            Type::Void => return Err(Fault::Incomplete(None).into()),
+            Type::Function(_) => return Err(Fault::Invalid("a function has no layout").into()),
+            Type::Unmodelled(reason) => return Err(Fault::Unmodelled(reason.clone()).into()),
+            Type::BitInt { bits, .. } => Shape::bit_int(*bits, abi),
+            Type::Complex(part) => self.shape(&Type::Scalar(*part))?.complex(),
+            Type::Pointer(_) => Shape::pointer(abi),
+            Type::Record(id) => self.definitions.record(*id)?.shape,
+            Type::Enum(id) => self.definitions.enumeration(*id)?,
+            Type::Typedef(id) => self.definitions.typedef(*id)?,
+            Type::Atomic(inner) => self.shape(inner)?.atomic(abi, self.coverage),
+            Type::Qualified(qualifiers, inner) => self.qualified(inner, qualifiers.atomic)?.1,
+            Type::Array(element, length) => self.array(element, *length)?,
+            Type::Attributed(_, inner) if self.binds_to_declaration(inner) => self.shape(inner)?,
+            Type::Attributed(attributes, inner) => {
+                let shape = self.shape(inner)?;
+                self.with_attributes(shape, attributes, None)?
+            }
+        })
+    }
+
+    /// The shape of a type without and with the qualifiers that are written on it.
+    fn qualified(&mut self, inner: &Type, atomic: bool) -> Result<(Shape, Shape), LayoutError> {
+        let plain = self.shape(inner)?;
+        Ok((plain, if atomic { plain.atomic(self.abi, self.coverage) } else { Shape { qualified: true, ..plain } }))
+    }
+
+    /// GCC builds an array of the unqualified element and qualifies it afterwards. If the qualifier was inside a
+    /// typedef, it drops the typedef's alignment with it (corpus: qualified-elements).
+    fn array(&mut self, element: &Type, length: Option<u64>) -> Result<Shape, LayoutError> {
+        let (named, shape) = match element {
+            Type::Qualified(qualifiers, inner) => self.qualified(inner, qualifiers.atomic)?,
+            _ => self.shape(element).map(|shape| (shape, shape))?,
+        };
+        let align = match (self.abi.qualified_elements_lose_align, named.qualified) {
+            (false, _) => shape.align,
+            (true, false) => named.align,
+            (true, true) => named.bare_align,
+        };
+        Ok(shape.array(align, length, self.abi, self.coverage)?)
+    }
+
+    fn binds_to_declaration(&self, attributed: &Type) -> bool {
+        self.abi.pointer_attributes == Binding::Declaration && matches!(attributed, Type::Pointer(_))
+    }
+
+    /// The alignment that attributes after a `*` give the declaration (corpus: pointer-attribute).
+    fn pointer_alignment(&self, ty: &Type) -> Option<Align> {
+        if self.abi.pointer_attributes == Binding::Type {
+            return None;
+        }
+        let attributes = ty.layers().filter_map(|layer| match layer {
+            Type::Attributed(attributes, inner) if self.binds_to_declaration(inner) => Some(attributes),
+            _ => None,
+        });
+        attributes.flatten().filter_map(|attribute| alignment(attribute, self.abi)).max()
+    }
+
+    /// The type that `mode` or `vector_size` puts in the place of `shape`.
+    fn replaced(&mut self, shape: Shape, attribute: &Attribute) -> Result<Option<Shape>, Fault> {
+        match *attribute {
+            Attribute::Mode(mode) => shape.with_mode(mode, self.abi).map(Some),
+            Attribute::VectorSize(size) => shape.vector(size, self.abi, self.coverage).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    fn with_attributes(
+        &mut self,
+        mut shape: Shape,
+        list: &[Attribute],
+        mut align: Option<Align>,
+    ) -> Result<Shape, Fault> {
+        for attribute in list {
+            if let Some(replacement) = self.replaced(shape, attribute)? {
+                shape = replacement;
+                align = align.filter(|_| self.abi.repeated_align == Repeated::Greatest);
+            } else if matches!(attribute, Attribute::StorageOrder(_)) && self.abi.storage_order {
+                return Err(Fault::Unmodelled("`scalar_storage_order` on a typedef is not modelled".into()));
+            }
+            align = repeat(align, alignment(attribute, self.abi), self.abi);
+        }
+        self.coverage.note_if(align.is_some_and(|align| align != shape.align.value), Rule::TypedefAligned);
+        Ok(align.map_or(shape, |align| shape.aligned(align)))
+    }
+
+    pub fn typedef(&mut self, typedef: &Typedef) -> Result<Shape, LayoutError> {
+        let shape = self.shape(&typedef.ty)?;
+        Ok(self.with_attributes(shape, &typedef.attributes, self.pointer_alignment(&typedef.ty))?)
+    }
+
+    #[inline]
+    pub fn field(&mut self, member: &Member, record_packed: bool) -> Result<Field, LayoutError> {
+        let mut field = Field {
+            shape: self.shape(&member.ty)?,
+            width: member.width.map(|width| Bits::new(width.into())),
+            named: member.name.is_some(),
+            packed: record_packed,
+            align: self.pointer_alignment(&member.ty),
+        };
+        if let Some(width) = member.width {
+            match field.shape.kind {
+                Kind::Integer(most) if width > most => return Err(Fault::TooWide { width, most }.into()),
+                Kind::Integer(_) if width == 0 && field.named => {
+                    return Err(Fault::Invalid("a zero-width bit-field cannot have a name").into());
+                }
+                Kind::Integer(_) => {}
+                _ => return Err(Fault::Invalid("a bit-field must have an integer or enum type").into()),
+            }
+        }
+        if !member.attributes.is_empty() {
+            self.apply_to_field(&mut field, &member.attributes)?;
+        }
+        Ok(field)
+    }
+
+    fn apply_to_field(&mut self, field: &mut Field, attributes: &[Attribute]) -> Result<(), Fault> {
+        let (declared, mut alignas) = (field.shape, None);
+        for attribute in attributes {
+            field.shape = self.replaced(field.shape, attribute)?.unwrap_or(field.shape);
+            field.align = field.align.max(alignment(attribute, self.abi));
+            match *attribute {
+                Attribute::Packed => field.packed = true,
+                Attribute::Alignas(align) => alignas = alignas.max(Some(align)),
+                _ => {}
+            }
+        }
+        // Compilers differ on whether `aligned` can make up for a weak `_Alignas`, so only the sure error is one.
+        let least = declared.alignof(self.abi).min(field.shape.alignof(self.abi));
+        if alignas.is_some() && field.align < Some(least) { Err(Fault::AlignasLowers(least)) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,61 @@
+//! Clang's imitation of Microsoft's bit-fields on targets that are not Microsoft's: `ms_struct` and MinGW.
+//!
+//! Storage units are shared as under GCC's, but a unit is aligned to its size whatever its type and `packed` say, and
+//! in a union it has its whole size and no alignment (corpus: ms-union-bit-field).
+
+use super::Rule;
+use super::field::{Builder, Field, Frame, Placement, Progress, aligned};
+use super::microsoft::OpenUnit;
+use super::system_v::place_plain;
+use crate::ctype::{Align, Bits};
+
+#[derive(Default)]
+pub(super) struct LlvmMsStruct {
+    unit: Option<OpenUnit>,
+}
+
+impl Builder for LlvmMsStruct {
+    fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
+        let open = self.unit.take();
+        let Some(width) = field.width else {
+            return place_scalar_aligned(frame, record, field);
+        };
+        let size = field.shape.size;
+        if frame.is_union {
+            record.reach(if width == Bits::ZERO { Align::ONE.bits() } else { size.bits() });
+            return field.place(Bits::ZERO, None, Rule::UnitStarted);
+        }
+        let by_size = Align::covering(size);
+        if width == Bits::ZERO {
+            // It counts from the first free bit of a unit of its own size, and so may not leave it (corpus:
+            // ms-pack-zero-width).
+            let align = open.map(|_| by_size).max(field.align);
+            let next = open.filter(|unit| unit.size == size).map_or(record.end, |unit| unit.next);
+            record.raise(align.unwrap_or(Align::ONE));
+            let offset = aligned(next, align);
+            self.rewind(record, offset);
+            return field.place(offset, align, if open.is_some() { Rule::ZeroWidth } else { Rule::ZeroWidthIgnored });
+        }
+        let align = field.align.map_or(by_size, |own| own.max(by_size)).capped(frame.pack);
+        record.raise(align);
+        let (unit, placement) = OpenUnit::place(open, record, field, width, align);
+        self.unit = Some(unit);
+        placement
+    }
+}
+
+impl LlvmMsStruct {
+    fn rewind(&mut self, record: &mut Progress, offset: Bits) {
+        record.end = offset;
+    }
+}
+
+/// A built-in scalar, or an array of them, is aligned to the scalar's size (corpus: ms-double).
+fn place_scalar_aligned(frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
+    let mut raised = *field;
+    raised.shape.align.value = field.shape.align.value.max(field.shape.scalar_size.unwrap_or(Align::ONE));
+    let placed = place_plain(frame, record, &raised);
+    record.reach(placed.offset + placed.size);
+    let by_size = placed.align > Some(field.shape.align.value) && placed.align > field.align;
+    field.place(placed.offset, placed.align, if by_size { Rule::AlignedToSize } else { placed.rule })
+}

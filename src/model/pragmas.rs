@@ -1,0 +1,119 @@
+//! Follows pragmas through a unit, to know what is in force at each brace.
+
+use super::{Coverage, Rule};
+use crate::abi::Abi;
+use crate::ctype::{Align, ByteOrder, Location, Name, PackAction, PackArgument, Pragma, PragmaKind};
+
+/// The greatest value that `#pragma pack` can be given.
+const GREATEST_PACK: u64 = 16;
+
+/// A cap on members' alignment, and where it comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pack {
+    /// The cap.
+    pub align: Align,
+    /// The pragma that set it, or none if it is the target's default.
+    pub set_at: Option<Location>,
+}
+
+/// What the pragmas so far have put in force.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct InForce {
+    pub pack: Option<Pack>,
+    pub ms_struct: bool,
+    pub byte_order: Option<ByteOrder>,
+}
+
+impl InForce {
+    pub fn initial(abi: &Abi) -> Self {
+        Self { pack: abi.default_pack.map(|align| Pack { align, set_at: None }), ms_struct: false, byte_order: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Pragmas {
+    pub in_force: InForce,
+    /// The values that `push` saved, each with its label.
+    stack: Vec<(Option<Name>, Option<Pack>)>,
+}
+
+/// A well-formed `#pragma pack`.
+struct Request<'a> {
+    label: Option<&'a Name>,
+    value: Option<u64>,
+}
+
+impl Pragmas {
+    pub fn new(abi: &Abi) -> Self {
+        Self { in_force: InForce::initial(abi), stack: Vec::new() }
+    }
+
+    pub fn apply(&mut self, pragma: &Pragma, abi: &Abi, coverage: &mut Coverage) {
+        match &pragma.kind {
+            PragmaKind::MsStruct(on) => self.in_force.ms_struct = *on && abi.pragma_ms_struct,
+            PragmaKind::StorageOrder(order) => self.in_force.byte_order = *order,
+            PragmaKind::Pack(action, arguments) => match request(*action, arguments, abi) {
+                Some(request) => self.pack(*action, &request, pragma.location, abi, coverage),
+                None => coverage.note(Rule::PackIgnored),
+            },
+        }
+    }
+
+    fn pack(&mut self, action: PackAction, request: &Request, location: Location, abi: &Abi, coverage: &mut Coverage) {
+        let default = InForce::initial(abi).pack;
+        match action {
+            PackAction::Set => self.in_force.pack = default,
+            PackAction::Push => self.stack.push((request.label.cloned(), self.in_force.pack)),
+            PackAction::Pop => self.pop(request.label, abi, coverage),
+        }
+        if let Some(value) = request.value {
+            self.in_force.pack = match Align::from_bytes(value) {
+                None if abi.pack_zero_unpacks => None,
+                // corpus: pack-above-limit
+                Some(align) if align <= abi.pack_limit => Some(Pack { align, set_at: Some(location) }),
+                _ => default,
+            };
+        }
+    }
+
+    /// Restores the value from before the last push, or the last one with `label` (corpus: pack-label).
+    fn pop(&mut self, label: Option<&Name>, abi: &Abi, coverage: &mut Coverage) {
+        if label.is_some() {
+            match self.stack.iter().rposition(|(pushed, _)| pushed.as_ref() == label) {
+                Some(found) => {
+                    coverage.note(Rule::PackLabelFound);
+                    self.stack.truncate(found + 1);
+                }
+                None if abi.pack_pops_unknown_label => {}
+                None => return,
+            }
+        }
+        if let Some((_, saved)) = self.stack.pop() {
+            coverage.note(Rule::PackPopped);
+            self.in_force.pack = saved;
+        }
+    }
+}
+
+/// What a `#pragma pack` asks for, or none if the compiler ignores all of it (corpus: pack-malformed).
+fn request<'a>(action: PackAction, arguments: &'a [PackArgument], abi: &Abi) -> Option<Request<'a>> {
+    let mut request = Request { label: None, value: None };
+    for argument in arguments {
+        match argument {
+            PackArgument::Number(value) => request.value.replace(*value).is_none().then_some(())?,
+            PackArgument::Macro(_, value) if abi.pack_expands_macros => {
+                request.value.replace(*value).is_none().then_some(())?;
+            }
+            PackArgument::Label(name) | PackArgument::Macro(name, _) => {
+                let in_place = action != PackAction::Set && (request.value.is_none() || abi.pack_label_may_follow);
+                (in_place && request.label.replace(name).is_none()).then_some(())?;
+            }
+        }
+    }
+    let valid = request.value.is_none_or(|value| {
+        (value == 0 || value.is_power_of_two())
+            && value <= GREATEST_PACK
+            && (action != PackAction::Pop || abi.pack_pop_takes_value)
+    });
+    (valid && !abi.pack_everything).then_some(request)
+}

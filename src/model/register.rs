@@ -1,0 +1,43 @@
+//! The kind of register that a type fits, which GCC calls its machine mode.
+//!
+//! It should not matter to a layout, but it does twice: it chooses what `member_align_cap` applies to (corpus:
+//! atomic-in-record), and under `strict_alignment` it decides whether a record counts as aligned by an attribute
+//! (corpus: alignof-forgets-attribute).
+
+use crate::abi::Abi;
+use crate::ctype::{Align, Size};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Register {
+    /// None, and neither does anything that holds it.
+    Memory,
+    /// None, but only for want of alignment: what holds it may fit one.
+    Unaligned,
+    Integer,
+    /// A `double`, or a pair of them or of integers.
+    Double,
+    /// Any other floating or vector register.
+    Other,
+}
+
+impl Register {
+    /// The integer register of this size, if there is one.
+    pub fn integer(size: Size, abi: &Abi) -> Self {
+        let widest = if abi.int128.is_some() { 16 } else { 8 };
+        if size.bytes().is_power_of_two() && size.bytes() <= widest { Self::Integer } else { Self::Memory }
+    }
+
+    /// The alignment of a register of this size.
+    pub fn align(size: Size, abi: &Abi) -> Align {
+        Align::covering(size).capped(abi.biggest_align)
+    }
+
+    /// This register, unless the machine cannot load it from an address aligned to `align`.
+    pub fn at(self, needs: Align, align: Align, abi: &Abi) -> Self {
+        if abi.strict_alignment && self.exists() && align < needs { Self::Unaligned } else { self }
+    }
+
+    pub fn exists(self) -> bool {
+        !matches!(self, Self::Memory | Self::Unaligned)
+    }
+}

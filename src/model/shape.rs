@@ -1,0 +1,266 @@
+//! What the rules need to know about a type, and how arrays, vectors, `_Atomic` and attributes change it.
+
+use super::register::Register;
+use super::{Coverage, Fault, Rule};
+use crate::abi::{Abi, AtomicRule, CapScope, Extent};
+use crate::ctype::{Align, Bits, Mode, Scalar, Size};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// An integer or enum whose bit-fields can be this wide.
+    Integer(u32),
+    Floating,
+    Pointer,
+    Flexible,
+    Other,
+}
+
+/// An alignment, and whether an attribute had a part in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Alignment {
+    pub value: Align,
+    pub explicit: bool,
+}
+
+impl Alignment {
+    pub const fn natural(value: Align) -> Self {
+        Self { value, explicit: false }
+    }
+
+    pub const fn explicit(value: Align) -> Self {
+        Self { value, explicit: true }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    pub size: Size,
+    pub kind: Kind,
+    pub align: Alignment,
+    /// The alignment without the typedefs and qualifiers around the type.
+    pub bare_align: Alignment,
+    /// `__alignof__`
+    pub preferred_align: Align,
+    /// The size of the built-in scalar that this is, or is an array of, if that is a power of two.
+    pub scalar_size: Option<Align>,
+    /// The alignment that Microsoft's rules keep, whatever the packing.
+    pub required_align: Option<Align>,
+    pub register: Register,
+    /// The alignment that `register` needs.
+    pub register_align: Align,
+    /// Whether it, or its innermost element, is of a kind that `member_align_cap` applies to.
+    pub cappable: bool,
+    pub qualified: bool,
+}
+
+impl Shape {
+    pub fn new(size: Size, align: Alignment, kind: Kind, register: Register) -> Self {
+        Self {
+            size,
+            kind,
+            align,
+            bare_align: align,
+            preferred_align: align.value,
+            scalar_size: None,
+            required_align: None,
+            register,
+            register_align: align.value,
+            cappable: matches!(register, Register::Integer | Register::Double),
+            qualified: false,
+        }
+    }
+
+    fn built_in(extent: Extent, kind: Kind, register: Register, abi: &Abi) -> Self {
+        let mut shape = Self::new(extent.size(), Alignment::natural(extent.align()), kind, register);
+        shape.scalar_size = Align::from_bytes(extent.size().bytes());
+        if abi.member_cap_scope == CapScope::Scalars && shape.cappable && extent.size().bytes() <= 8 {
+            shape.align.value = extent.align().capped(abi.member_align_cap);
+            shape.bare_align = shape.align;
+        }
+        shape
+    }
+
+    pub fn integer(extent: Extent, abi: &Abi) -> Self {
+        Self::built_in(extent, Kind::Integer(extent.size().bits().count() as u32), Register::Integer, abi)
+    }
+
+    fn floating(extent: Extent, abi: &Abi) -> Self {
+        let register = if extent.size().bytes() == 8 { Register::Double } else { Register::Other };
+        Self::built_in(extent, Kind::Floating, register, abi)
+    }
+
+    pub fn scalar(scalar: Scalar, abi: &Abi) -> Result<Self, Fault> {
+        let extent = abi.scalar(scalar).ok_or(Fault::MissingType(scalar.spelling()))?;
+        Ok(match scalar {
+            Scalar::Bool => Self { kind: Kind::Integer(1), ..Self::integer(extent, abi) },
+            Scalar::VaList => {
+                let register = Register::integer(extent.size(), abi);
+                Self::new(extent.size(), Alignment::natural(extent.align()), Kind::Other, register)
+            }
+            _ if scalar.is_floating() => Self::floating(extent, abi),
+            _ => Self::integer(extent, abi),
+        })
+    }
+
+    pub fn pointer(abi: &Abi) -> Self {
+        Self::new(abi.pointer.size(), Alignment::natural(abi.pointer.align()), Kind::Pointer, Register::Integer)
+    }
+
+    /// The standard integer types, smallest first.
+    pub fn integers(abi: &Abi) -> impl Iterator<Item = Extent> {
+        [Extent::BYTE, abi.short, abi.int, abi.long, abi.long_long].into_iter()
+    }
+
+    /// A `_BitInt` is aligned to the power of two that holds it, up to a limit, and padded to that (corpus: bit-int).
+    pub fn bit_int(bits: u32, abi: &Abi) -> Self {
+        let kind = Kind::Integer(bits);
+        let width = Bits::new(bits.into());
+        if abi.small_bit_ints_are_standard
+            && let Some(extent) = Self::integers(abi).find(|extent| extent.size().bits() >= width)
+        {
+            return Self { kind, scalar_size: None, ..Self::integer(extent, abi) };
+        }
+        let align = Align::covering(Size::from_bytes(bits.div_ceil(8).into())).min(abi.bit_int_align);
+        let size = Size::from_bytes(width.align_up(align).byte());
+        Self::new(size, Alignment::natural(align), kind, Register::integer(size, abi))
+    }
+
+    pub fn complex(self) -> Self {
+        let register = if self.register == Register::Other { Register::Other } else { Register::Double };
+        Self { size: Size::from_bytes(self.size.bytes() * 2), kind: Kind::Other, scalar_size: None, register, ..self }
+    }
+
+    /// `mode` replaces the type, and with it any alignment that a typedef gave (corpus: mode).
+    pub fn with_mode(self, mode: Mode, abi: &Abi) -> Result<Self, Fault> {
+        let sized = |bytes| move |extent: &Extent| extent.size().bytes() == bytes;
+        let integer = |bytes| Self::integers(abi).chain(abi.int128).find(sized(bytes));
+        let floating = |bytes| [abi.float, abi.double, abi.long_double].into_iter().find(sized(bytes));
+        let extent = match mode {
+            Mode::Int8 | Mode::Byte => integer(1),
+            Mode::Int16 => integer(2),
+            Mode::Int32 => integer(4),
+            Mode::Int64 => integer(8),
+            Mode::Int128 => integer(16),
+            Mode::Word => Some(abi.word),
+            Mode::Pointer => integer(abi.pointer.size().bytes()),
+            Mode::Float32 => floating(4),
+            Mode::Float64 => floating(8),
+        };
+        let extent = extent.ok_or(Fault::MissingType(mode.spelling()))?;
+        let shape = match self.kind {
+            Kind::Integer(_) if !mode.is_floating() => Self::integer(extent, abi),
+            Kind::Floating if mode.is_floating() => Self::floating(extent, abi),
+            _ => {
+                return Err(Fault::Unmodelled(
+                    format!("`mode({})` on this type is not modelled", mode.spelling()).into(),
+                ));
+            }
+        };
+        Ok(Self { qualified: self.qualified, ..shape })
+    }
+
+    /// A vector is aligned to its size, whatever its element's alignment (corpus: wide-vector).
+    pub fn vector(self, size: Size, abi: &Abi, coverage: &mut Coverage) -> Result<Self, Fault> {
+        if !matches!(self.kind, Kind::Integer(_) | Kind::Floating) {
+            return Err(Fault::Invalid("a vector's elements must be integers or floating"));
+        }
+        let whole = Align::from_bytes(size.bytes()).filter(|_| size >= self.size);
+        let whole = whole.ok_or_else(|| Fault::Unmodelled("a vector's size must be a power of two".into()))?;
+        let align = whole.capped(abi.vector_align_cap);
+        coverage.note_if(align < whole, Rule::VectorCap);
+        let register = match (self.kind, abi.member_cap_scope) {
+            (_, CapScope::RegistersButVectors) if size > self.size || self.kind != Kind::Floating => Register::Other,
+            (Kind::Integer(_), _) => Register::integer(size, abi),
+            _ => Register::Memory,
+        };
+        let shape = Self::new(size, Alignment::natural(align), Kind::Other, register);
+        Ok(Self { qualified: self.qualified, register_align: Register::align(size, abi), ..shape })
+    }
+
+    /// `_Atomic` aligns a type so that one instruction can load it (corpus: atomic-sizes).
+    pub fn atomic(self, abi: &Abi, coverage: &mut Coverage) -> Self {
+        let bytes = self.size.bytes();
+        let whole = Align::covering(self.size);
+        let shape = match abi.atomic_rule {
+            AtomicRule::Align => {
+                let limit = abi.atomic_align_limit.filter(|_| bytes.is_power_of_two() && bytes <= 16);
+                let value = self.align.value.max(limit.map_or(Align::ONE, |limit| whole.min(limit)));
+                Self { align: Alignment { value, ..self.align }, preferred_align: value, ..self }
+            }
+            AtomicRule::Promote => {
+                let (size, align) = match abi.atomic_align_limit {
+                    _ if bytes == 0 => (1, self.align.value),
+                    Some(limit) if whole <= limit => (whole.bytes(), whole),
+                    _ => (bytes, self.align.value),
+                };
+                Self::new(Size::from_bytes(size), Alignment::natural(align), Kind::Other, self.register)
+            }
+        };
+        coverage.note_if(shape.align.value != self.align.value, Rule::AtomicAligns);
+        coverage.note_if(shape.size != self.size, Rule::AtomicPads);
+        Self { kind: Kind::Other, cappable: false, qualified: true, ..shape }
+    }
+
+    /// The type under a typedef's `aligned`, which can lower an alignment and never pads (corpus: aligned-typedef).
+    pub fn aligned(self, align: Align) -> Self {
+        Self { align: Alignment::explicit(align), preferred_align: align, ..self }
+    }
+
+    /// An array whose elements are aligned to `align`, which is not always this type's (corpus: qualified-elements).
+    pub fn array(
+        self,
+        align: Alignment,
+        length: Option<u64>,
+        abi: &Abi,
+        coverage: &mut Coverage,
+    ) -> Result<Self, Fault> {
+        if self.kind == Kind::Flexible {
+            return Err(Fault::Incomplete(None));
+        }
+        coverage.note_if(!self.size.bits().is_aligned(align.value), Rule::MisalignedElements);
+        let bytes = self.size.bytes().checked_mul(length.unwrap_or(0));
+        let bits = Size::from_bytes(bytes.unwrap_or(u64::MAX)).bits();
+        let size = object_size(if abi.arrays_round_up { bits.align_up(align.value) } else { bits }, abi)?;
+        let (register, register_align) = match self.register {
+            Register::Memory => (Register::Memory, Align::ONE),
+            register if size == self.size && register.exists() => (register, self.register_align),
+            _ => (Register::integer(size, abi), Register::align(size, abi)),
+        };
+        let register = register.at(register_align, align.value, abi);
+        Ok(Self {
+            size,
+            kind: if length.is_some() { Kind::Other } else { Kind::Flexible },
+            align,
+            bare_align: align,
+            preferred_align: if align == self.align { self.preferred_align } else { align.value },
+            register,
+            register_align,
+            ..self
+        })
+    }
+
+    /// `align`, lowered if the ABI caps members of this type (corpus: i386-eight-byte-member).
+    pub fn cap_member(&self, align: Align, abi: &Abi) -> Align {
+        if self.cappable && abi.member_cap_scope != CapScope::Scalars {
+            align.capped(abi.member_align_cap)
+        } else {
+            align
+        }
+    }
+
+    /// The alignment of a member of this type, before packing.
+    pub fn member_align(&self, abi: &Abi) -> Align {
+        if self.align.explicit { self.align.value } else { self.cap_member(self.align.value, abi) }
+    }
+
+    /// `_Alignof`, which can be less than a member gets (corpus: wide-vector).
+    pub fn alignof(&self, abi: &Abi) -> Align {
+        if self.align.explicit { self.align.value } else { self.member_align(abi).capped(abi.biggest_align) }
+    }
+}
+
+/// The size of an object of `bits`, if `size_t` can hold it and it is no more than 2<sup>63</sup> - 1 bytes.
+pub(super) fn object_size(bits: Bits, abi: &Abi) -> Result<Size, Fault> {
+    let most = u64::MAX >> (64 - abi.pointer.size().bits().count().min(63));
+    if bits <= Size::from_bytes(most).bits() { Ok(Size::from_bytes(bits.byte())) } else { Err(Fault::TooLarge(most)) }
+}

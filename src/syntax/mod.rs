@@ -1,0 +1,5 @@
+//! C text to [`ctype`](crate::ctype) and back.
+
+mod print;
+
+pub use print::{Printer, declaration, print};

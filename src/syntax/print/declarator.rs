@@ -1,0 +1,126 @@
+//! Writes a type around a name, in C's inside-out order.
+
+use super::Printer;
+use crate::ctype::{Attribute, Qualifiers, Type};
+
+/// The pointer that `ty` is, under the qualifiers and attributes that are written after its `*`.
+fn as_pointer(ty: &Type) -> Option<&Type> {
+    match ty {
+        Type::Pointer(pointee) => Some(pointee),
+        Type::Qualified(_, inner) | Type::Attributed(_, inner) => as_pointer(inner),
+        _ => None,
+    }
+}
+
+/// The type that the declarator of `ty` derives it from, if `ty` needs a declarator.
+fn derived_from(ty: &Type) -> Option<&Type> {
+    if binds_tightly(ty) { ty.inner() } else { as_pointer(ty) }
+}
+
+/// Whether a pointer to `ty` needs parentheses.
+fn binds_tightly(ty: &Type) -> bool {
+    matches!(ty, Type::Array(..) | Type::Function(_))
+}
+
+impl Printer<'_> {
+    pub(super) fn declare(&mut self, ty: &Type, name: &str) {
+        self.declare_with(ty, &[], |printer| printer.text(name));
+        if name.is_empty() {
+            self.out.truncate(self.out.trim_end().len());
+        }
+    }
+
+    /// Declares a name, with the `__declspec`s among `attributes`.
+    pub(super) fn declare_with(&mut self, ty: &Type, attributes: &[Attribute], name: impl FnOnce(&mut Self)) {
+        self.specifier(std::iter::successors(Some(ty), |ty| derived_from(ty)).last().unwrap_or(ty));
+        self.declspecs(attributes);
+        self.text(" ");
+        self.before_name(ty);
+        name(self);
+        self.after_name(ty);
+    }
+
+    fn before_name(&mut self, ty: &Type) {
+        let Some(inner) = derived_from(ty) else { return };
+        match ty {
+            Type::Qualified(qualifiers, pointer) => {
+                self.before_name(pointer);
+                self.qualifiers(*qualifiers);
+            }
+            Type::Attributed(attributes, pointer) => {
+                self.before_name(pointer);
+                self.gnu_attributes(attributes);
+                self.text(" ");
+            }
+            Type::Pointer(_) => {
+                self.before_name(inner);
+                self.text(if binds_tightly(inner) { "(*" } else { "*" });
+            }
+            _ => self.before_name(inner),
+        }
+    }
+
+    fn after_name(&mut self, ty: &Type) {
+        let Some(inner) = derived_from(ty) else { return };
+        match ty {
+            Type::Array(_, length) => {
+                self.text("[");
+                length.iter().for_each(|&length| self.number(length));
+                self.text("]");
+            }
+            // Parameters may name types that the unit does not keep.
+            Type::Function(signature) => {
+                self.text("(");
+                self.text(if self.for_people { &signature.parameters } else { "void" });
+                self.text(")");
+            }
+            _ => self.text(if binds_tightly(inner) { ")" } else { "" }),
+        }
+        self.after_name(inner);
+    }
+
+    pub(super) fn qualifiers(&mut self, qualifiers: Qualifiers) {
+        self.text(if qualifiers.constant { "const " } else { "" });
+        self.text(if qualifiers.volatile { "volatile " } else { "" });
+        self.text(if qualifiers.atomic { "_Atomic " } else { "" });
+    }
+
+    pub(super) fn specifier(&mut self, ty: &Type) {
+        match ty {
+            Type::Void | Type::Unmodelled(_) => self.text("void"),
+            Type::Scalar(scalar) => self.text(scalar.spelling()),
+            Type::BitInt { bits, signed } => {
+                self.text(if *signed { "_BitInt(" } else { "unsigned _BitInt(" });
+                self.number(*bits);
+                self.text(")");
+            }
+            Type::Complex(part) => {
+                self.text("_Complex ");
+                self.text(part.spelling());
+            }
+            Type::Record(id) => self.record(*id, false),
+            Type::Enum(id) => self.enumeration(*id),
+            Type::Typedef(id) => self.global(&self.unit[*id].name),
+            Type::Qualified(qualifiers, inner) => {
+                self.qualifiers(*qualifiers);
+                self.specifier(inner);
+            }
+            Type::Atomic(inner) => {
+                self.text("_Atomic(");
+                self.declare(inner, "");
+                self.text(")");
+            }
+            Type::Attributed(attributes, inner) => {
+                self.text("__typeof__(");
+                self.specifier(inner);
+                self.gnu_attributes(attributes);
+                self.text(")");
+            }
+            Type::Pointer(_) | Type::Array(..) | Type::Function(_) => {
+                self.text("__typeof__(");
+                self.declare(ty, "");
+                self.text(")");
+            }
+        }
+    }
+}

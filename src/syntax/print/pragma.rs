@@ -1,0 +1,75 @@
+//! Writes pragmas, and undoes them.
+
+use super::Printer;
+use crate::ctype::{ByteOrder, PackAction, PackArgument, Pragma, PragmaKind};
+
+impl Printer<'_> {
+    pub(super) fn pragma(&mut self, pragma: &Pragma) {
+        if let PragmaKind::Pack(_, arguments) = &pragma.kind {
+            arguments.iter().for_each(|argument| self.define_macro(argument));
+        }
+        self.text(if pragma.operator { "_Pragma(\"" } else { "#pragma " });
+        match &pragma.kind {
+            PragmaKind::Pack(action, arguments) => self.pack(*action, arguments),
+            PragmaKind::MsStruct(on) => self.text(if *on { "ms_struct on" } else { "ms_struct off" }),
+            PragmaKind::StorageOrder(order) => self.text(match order {
+                Some(ByteOrder::Big) => "scalar_storage_order big-endian",
+                Some(ByteOrder::Little) => "scalar_storage_order little-endian",
+                None => "scalar_storage_order default",
+            }),
+        }
+        self.text(if pragma.operator { "\")\n" } else { "\n" });
+    }
+
+    fn define_macro(&mut self, argument: &PackArgument) {
+        if let PackArgument::Macro(name, value) = argument {
+            self.text("#define ");
+            self.global(name);
+            self.text(" ");
+            self.number(*value);
+            self.text("\n");
+        }
+    }
+
+    fn pack(&mut self, action: PackAction, arguments: &[PackArgument]) {
+        self.text(match action {
+            PackAction::Set => "pack(",
+            PackAction::Push => "pack(push",
+            PackAction::Pop => "pack(pop",
+        });
+        for (index, argument) in arguments.iter().enumerate() {
+            self.text(if index == 0 && action == PackAction::Set { "" } else { ", " });
+            match argument {
+                PackArgument::Number(value) => self.number(*value),
+                PackArgument::Label(label) => self.text(label),
+                PackArgument::Macro(name, _) => self.global(name),
+            }
+        }
+        self.text(")");
+    }
+
+    /// Compilers differ on which pushes and pops count, so this pops as often as any of them could need. To pop an
+    /// empty stack is harmless.
+    pub(super) fn undo_pragmas(&mut self) {
+        let (mut depth, mut set, mut only_plain) = (0usize, false, true);
+        let (mut ms_struct, mut storage_order) = (false, false);
+        for pragma in self.unit.pragmas() {
+            match &pragma.kind {
+                PragmaKind::Pack(PackAction::Push, arguments) => {
+                    depth += 1;
+                    only_plain &= matches!(arguments[..], [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)]);
+                }
+                PragmaKind::Pack(PackAction::Pop, arguments) if arguments.is_empty() => depth = depth.saturating_sub(1),
+                PragmaKind::Pack(PackAction::Pop, _) => only_plain = false,
+                PragmaKind::Pack(PackAction::Set, arguments) if depth == 0 && only_plain => set = !arguments.is_empty(),
+                PragmaKind::Pack(PackAction::Set, _) => set |= !only_plain,
+                PragmaKind::MsStruct(on) => ms_struct = *on,
+                PragmaKind::StorageOrder(order) => storage_order = order.is_some(),
+            }
+        }
+        (0..depth).for_each(|_| self.text("#pragma pack(pop)\n"));
+        self.text(if set || !only_plain { "#pragma pack()\n" } else { "" });
+        self.text(if ms_struct { "#pragma ms_struct off\n" } else { "" });
+        self.text(if storage_order { "#pragma scalar_storage_order default\n" } else { "" });
+    }
+}

@@ -1,0 +1,85 @@
+//! How a tool can fail.
+
+use std::time::Duration;
+
+/// Why one run of a compiler or probe gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// It reported errors: these.
+    #[error("it reported errors:\n{}", excerpt(.0))]
+    Rejected(String),
+    /// It died of a signal or an internal error, after printing this.
+    #[error("it crashed:\n{}", excerpt(.0))]
+    Crashed(String),
+    /// It was killed at this limit.
+    #[error("it did not finish in {}", humantime::format_duration(*.0))]
+    TimedOut(Duration),
+    /// It claimed success, but what it made cannot be read, for this reason.
+    #[error("it gave nothing usable: {0}")]
+    Unusable(String),
+    /// The machine is at fault, and not the input: a full disk, say.
+    #[error("{0}")]
+    System(String),
+    /// The run was told to [`Stop`](super::Stop).
+    #[error("it was stopped")]
+    Stopped,
+}
+
+impl From<std::io::Error> for Failure {
+    fn from(error: std::io::Error) -> Self {
+        Self::System(format!("cannot use the scratch folder: {error}"))
+    }
+}
+
+/// The start of a tool's messages, indented.
+fn excerpt(messages: &str) -> String {
+    let lines = messages.lines().take(10).map(|line| format!("    {}", line.chars().take(300).collect::<String>()));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn install(package: Option<&String>) -> String {
+    package.map_or_else(|| "install it".to_owned(), |package| format!("install it (Debian: apt install {package})"))
+}
+
+/// Why a target cannot be tested at all.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ToolError {
+    /// A command has a quote that does not end.
+    #[error("`{0}` has a quote that does not end")]
+    Quoting(String),
+    /// The target has no compiler command.
+    #[error("{0} has no compiler\n  help: give it one with `cc` in its targets file, or with --cc")]
+    NoCommand(String),
+    /// The compiler is not there.
+    #[error("{target} has no compiler: `{program}` was not found\n  help: {}, or name another with --cc", install(.package.as_ref()))]
+    Missing {
+        /// The target's name.
+        target: String,
+        /// The program that was looked for.
+        program: String,
+        /// The Debian packages that have it.
+        package: Option<String>,
+    },
+    /// The compiler fails on the simplest input.
+    #[error("{target} has a compiler that does not work: `{command}`: {failure}\n  help: check the command, or {}", install(.package.as_ref()))]
+    Broken {
+        /// The target's name.
+        target: String,
+        /// The compiler's command.
+        command: String,
+        /// What happened.
+        failure: Failure,
+        /// The Debian packages that have a working one.
+        package: Option<String>,
+    },
+    /// A probe that must run cannot.
+    #[error("{target} cannot run its probes: {reason}\n  help: {}read them from the object file with --probe object", .package.as_ref().map_or(String::new(), |package| format!("{}, or ", install(Some(package)))))]
+    CannotRun {
+        /// The target's name.
+        target: String,
+        /// What is in the way.
+        reason: String,
+        /// The Debian packages that running needs.
+        package: Option<String>,
+    },
+}
