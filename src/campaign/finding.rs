@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::ctype::NamedLayout;
@@ -36,6 +36,7 @@ impl fmt::Display for FindingKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {
     /// See [`Finding::id_of`].
+    #[serde(deserialize_with = "checked_id")]
     pub id: String,
     /// What went wrong.
     pub kind: FindingKind,
@@ -50,7 +51,6 @@ pub struct Finding {
     /// The path of its `case.h`, relative to the output folder.
     pub case: String,
     /// The case, and what was seen of it.
-    #[serde(flatten)]
     pub evidence: Evidence,
 }
 
@@ -99,5 +99,15 @@ impl Finding {
         let cause = evidence.parameter.as_ref().unwrap_or(&evidence.source);
         let digest = Sha256::digest(format!("{kind}\0{target}\0{against}\0{cause}"));
         digest[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// An id names a folder, so one from a file must be nothing but an id.
+pub(super) fn checked_id<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let id = String::deserialize(deserializer)?;
+    if id.len() == 8 && id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')) {
+        Ok(id)
+    } else {
+        Err(serde::de::Error::custom(format!("{id:?} is not the id of a finding, which is eight hex digits")))
     }
 }

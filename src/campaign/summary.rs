@@ -1,5 +1,6 @@
 //! The result of a run: the contents of `report.json`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
@@ -11,10 +12,14 @@ use super::Finding;
 /// What `fuzz`, `check`, `reduce`, `replay` or `merge` compared and found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
+    /// `layoutsmith` and its version. It comes first, since it marks the file as one that a later run may replace.
+    pub generator: String,
     /// The version of this format.
     pub format: u32,
     /// The seed, if cases were generated.
     pub seed: Option<u64>,
+    /// How many cases a target was to get over all shards, if a count was set.
+    pub count: Option<u64>,
     /// The part of the cases that this run took, if it did not take all.
     pub shard: Option<Shard>,
     /// Whether the run reached its end.
@@ -23,6 +28,12 @@ pub struct Summary {
     pub targets: Vec<TargetSummary>,
     /// What differs.
     pub findings: Vec<Finding>,
+    /// The known findings whose cases no longer reproduce.
+    pub stale: Vec<Stale>,
+    /// The stored findings and corpus cases that were run again.
+    pub replayed: Vec<Replayed>,
+    /// What else a reader must know, such as why the run is not complete.
+    pub notes: Vec<String>,
 }
 
 impl Summary {
@@ -31,8 +42,68 @@ impl Summary {
 
     /// The summary of a run that has just begun.
     pub fn new(seed: Option<u64>, shard: Option<Shard>) -> Self {
-        Self { format: Self::FORMAT, seed, shard, complete: false, targets: Vec::new(), findings: Vec::new() }
+        Self {
+            generator: concat!("layoutsmith ", env!("CARGO_PKG_VERSION")).to_owned(),
+            format: Self::FORMAT,
+            seed,
+            count: None,
+            shard,
+            complete: false,
+            targets: Vec::new(),
+            findings: Vec::new(),
+            stale: Vec::new(),
+            replayed: Vec::new(),
+            notes: Vec::new(),
+        }
     }
+
+    /// The findings that fail the run.
+    pub fn new_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !finding.known)
+    }
+
+    /// Why the run cannot pass even if it has no new finding.
+    pub fn shortfall(&self) -> Option<String> {
+        let idle: Vec<_> = self.targets.iter().filter(|on| on.cases == 0).map(|on| on.target.as_str()).collect();
+        if !self.complete {
+            Some("the run is not complete".to_owned())
+        } else if self.findings.is_empty() && self.targets.iter().all(|target| target.records == 0) {
+            Some("nothing was compared".to_owned())
+        } else {
+            (!idle.is_empty()).then(|| format!("nothing was compared on {}", idle.join(", ")))
+        }
+    }
+
+    /// Puts the findings in the order of every report: new before known, then by target, the most frequent first.
+    pub fn sort(&mut self) {
+        self.findings.sort_by_cached_key(|it| (it.known, it.target.clone(), Reverse(it.count), it.id.clone()));
+    }
+}
+
+/// A known finding whose case no longer reproduces.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stale {
+    /// Its id.
+    pub id: String,
+    /// The target that it was tested on.
+    pub target: String,
+    /// Why it was accepted.
+    pub reason: String,
+}
+
+/// A stored finding or corpus case that was run again.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Replayed {
+    /// The path of its header.
+    pub path: String,
+    /// The targets on which it gave no difference.
+    pub agrees: Vec<String>,
+    /// The targets on which it gave one.
+    pub differs: Vec<String>,
+    /// The targets on which there was nothing to compare, as when the compiler is known to reject it.
+    pub skipped: Vec<String>,
+    /// The compiler command that a finding was stored with. It was not run.
+    pub recorded_command: Option<String>,
 }
 
 /// What was compared on one target.
@@ -60,6 +131,13 @@ pub struct TargetSummary {
     pub seconds: f64,
     /// How often each rule that the ABI has decided something. A rule that was never reached has 0.
     pub rules: BTreeMap<String, u64>,
+}
+
+impl TargetSummary {
+    /// The rules that no case reached.
+    pub fn unreached_rules(&self) -> Vec<&str> {
+        self.rules.iter().filter(|&(_, &count)| count == 0).map(|(rule, _)| rule.as_str()).collect()
+    }
 }
 
 /// One of `count` equal parts of a seed's cases. It parses from `K/N`.

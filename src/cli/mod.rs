@@ -2,6 +2,7 @@
 
 mod exit;
 mod options;
+mod publish;
 
 use std::process::ExitCode;
 

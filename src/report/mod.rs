@@ -1,1 +1,3 @@
 //! Results as text, JSON, JUnit, Markdown, HTML and SVG.
+
+pub mod run;

@@ -1,0 +1,81 @@
+//! What every command that compares does with its results: the output folder, stdout and the exit code.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, Once};
+
+use clap::Args;
+
+use super::exit::{self, Exit, emit, say};
+use super::options::Format;
+use crate::campaign::{KnownFindings, OutputFolder, StoreError, Summary};
+use crate::report::run;
+
+/// Where results go.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// The output folder, for reports and findings
+    #[arg(long, value_name = "DIR", default_value = "layoutsmith.out")]
+    pub out: PathBuf,
+    /// A file of accepted findings, which are reported but do not fail the run
+    #[arg(long, value_name = "FILE")]
+    pub known: Option<PathBuf>,
+    /// How results are printed
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+/// Has the output folder for the length of a run. Threads may share it.
+pub struct Publisher {
+    folder: Mutex<OutputFolder>,
+    known: Option<KnownFindings>,
+    format: Format,
+    warning: Once,
+}
+
+impl Publisher {
+    /// Reads the known findings and locks the folder, so that a mistake in either shows before the run.
+    pub fn open(options: &OutputOptions) -> anyhow::Result<Self> {
+        let known = options.known.as_deref().map(KnownFindings::load).transpose()?;
+        let folder = OutputFolder::open(&options.out, run::REPORTS, run::finding_files)?;
+        Ok(Self { folder: Mutex::new(folder), known, format: options.format, warning: Once::new() })
+    }
+
+    /// Writes what has been found so far. If that fails, the run goes on, and the next write tries again.
+    pub fn update(&self, summary: &Summary) {
+        if let Err(error) = self.write(&mut Summary { complete: false, ..summary.clone() }) {
+            self.warning.call_once(|| say(format_args!("warning: {error}")));
+        }
+    }
+
+    /// Writes the reports and prints the result. The caller sets `complete`: a run without it cannot pass.
+    pub fn finish(self, mut summary: Summary) -> anyhow::Result<Exit> {
+        let interrupted = exit::stop().interrupted();
+        summary.complete &= !interrupted;
+        let written = self.write(&mut summary);
+        let text = match self.format {
+            Format::Text => run::text(&summary, written.as_deref().ok()),
+            Format::Json => summary.to_json(),
+        };
+        let printed = emit(|out| out.write_all(text.as_bytes())).map_err(|why| format!("cannot print results: {why}"));
+        let faults = [written.err().map(|error| error.to_string()), printed.err(), summary.shortfall()];
+        let faults: Vec<_> = faults.into_iter().flatten().collect();
+        faults.iter().for_each(|fault| say(format_args!("error: {}", run::printable(fault))));
+        Ok(match summary.new_findings().next() {
+            _ if interrupted => Exit::Interrupted,
+            _ if !faults.is_empty() => Exit::CannotTest,
+            Some(_) => Exit::Differs,
+            None => Exit::Clean,
+        })
+    }
+
+    /// Marks the known findings and writes everything. It gives the folder's path.
+    fn write(&self, summary: &mut Summary) -> Result<PathBuf, StoreError> {
+        if let Some(known) = &self.known {
+            summary.findings.iter_mut().for_each(|finding| finding.known = known.accepts(finding));
+        }
+        summary.sort();
+        let mut folder = self.folder.lock().expect("no thread panics with the lock");
+        folder.write(summary).map(|()| folder.path().to_owned())
+    }
+}

@@ -1,0 +1,28 @@
+//! The reports of a run. Whatever came from a header, a compiler or a stored file stays text in each of them.
+
+mod comparison;
+mod html;
+mod junit;
+mod markdown;
+mod text;
+mod wording;
+
+use crate::campaign::{Finding, ReportFile};
+
+pub use text::text;
+pub use wording::printable;
+
+/// The reports that an output folder has beside `report.json`.
+pub const REPORTS: &[ReportFile] = &[junit::FILE, markdown::FILE, html::FILE];
+
+/// The files that a finding's folder has beside its case and its description.
+pub fn finding_files(finding: &Finding) -> Vec<(&'static str, String)> {
+    let layouts = comparison::side_by_side(&finding.evidence, &finding.target);
+    let files = [
+        ("repro.c", finding.evidence.repro.clone()),
+        ("layouts.txt", printable(&layouts)),
+        ("messages.txt", printable(&finding.evidence.messages)),
+        ("bug-report.md", markdown::bug_report(finding)),
+    ];
+    files.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}

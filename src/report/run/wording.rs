@@ -1,0 +1,126 @@
+//! The phrases that all reports of a run share.
+
+use crate::campaign::{Evidence, Finding, Stale, Summary, TargetSummary};
+
+/// `text` without the control characters that a terminal would obey, and that XML cannot hold.
+pub fn printable(text: &str) -> String {
+    let unfit = |c: char| (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace("\r\n", "\n").replace(unfit, "\u{fffd}")
+}
+
+/// A number with its digits in threes.
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// A number of things, as in "1 case" and "2,000 cases".
+pub fn counted(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// One count, added up over the targets.
+pub fn total(summary: &Summary, count: fn(&TargetSummary) -> u64) -> u64 {
+    summary.targets.iter().map(count).fold(0, u64::saturating_add)
+}
+
+/// The result of the run in a few words.
+pub fn verdict(summary: &Summary) -> String {
+    let new = summary.new_findings().count();
+    let known = summary.findings.len() - new;
+    let mut verdict = if new == 0 { "No new findings".to_owned() } else { counted(new as u64, "new finding") };
+    if known > 0 {
+        verdict += &format!(", {known} known");
+    }
+    if let Some(shortfall) = summary.shortfall() {
+        verdict += &format!(", {} {shortfall}", if new == 0 { "but" } else { "and" });
+    }
+    verdict
+}
+
+/// How much was compared, and which cases.
+pub fn extent(summary: &Summary) -> String {
+    let records = counted(total(summary, |target| target.records), "record");
+    let cases = counted(total(summary, |target| target.cases), "case");
+    let seed = summary.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
+    let shard = summary.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
+    format!("{records} in {cases} on {}{seed}{shard}", counted(summary.targets.len() as u64, "target"))
+}
+
+/// A target's name, with that of the one that it was compared with.
+pub fn pairing(target: &str, against: Option<&str>) -> String {
+    against.map_or_else(|| target.to_owned(), |against| format!("{target} against {against}"))
+}
+
+/// The headings of the table of targets. Those from [`FIRST_NUMBER`] on are of numbers.
+pub const TARGET_HEADINGS: [&str; 8] =
+    ["target", "compiler", "probe", "cases", "records", "mismatches", "failures", "records/s"];
+pub const FIRST_NUMBER: usize = 3;
+
+/// A row of the table of targets.
+pub fn target_row(target: &TargetSummary) -> [String; 8] {
+    let TargetSummary { probe, probe_reason, seconds, .. } = target;
+    [
+        pairing(&target.target, target.against.as_deref()),
+        target.compiler.clone(),
+        if probe_reason.is_empty() { probe.clone() } else { format!("{probe} ({probe_reason})") },
+        grouped(target.cases),
+        grouped(target.records),
+        grouped(target.mismatches),
+        grouped(target.failures),
+        if *seconds > 0.0 { grouped((target.records as f64 / seconds) as u64) } else { "-".to_owned() },
+    ]
+}
+
+/// What a reader must know that is no finding.
+pub fn remarks(summary: &Summary) -> Vec<String> {
+    let stale = summary.stale.iter().map(|Stale { id, target, reason }| {
+        format!("known finding {id} no longer reproduces on {target}, so its entry is stale ({reason})")
+    });
+    summary.notes.iter().cloned().chain(stale).collect()
+}
+
+/// How the stored cases fared, if any were run again.
+pub fn replay_tally(summary: &Summary) -> Option<String> {
+    let differing = summary.replayed.iter().filter(|case| !case.differs.is_empty()).count();
+    let all = counted(summary.replayed.len() as u64, "stored case");
+    (!summary.replayed.is_empty()).then(|| format!("{all} replayed, {differing} with a difference"))
+}
+
+/// What kind of finding it is, and where.
+pub fn headline(finding: &Finding) -> String {
+    format!("{} on {}", finding.kind, pairing(&finding.target, finding.evidence.against.as_deref()))
+}
+
+/// How a finding came about, as labels with their values.
+pub fn circumstances(evidence: &Evidence) -> Vec<(&'static str, String)> {
+    let origin = evidence.seed.zip(evidence.index).map(|(seed, index)| format!("seed {seed}, case {index}"));
+    let all = [
+        ("setting", evidence.parameter.clone().unwrap_or_default()),
+        ("compiler", evidence.compiler.clone()),
+        ("command", evidence.command.clone()),
+        ("probe", evidence.probe.clone()),
+        ("found at", origin.unwrap_or_default()),
+        ("repeat", evidence.repeat.clone()),
+    ];
+    all.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+}
+
+/// Rows as columns of even width. Those from `first_number` on are aligned to the right.
+pub fn columns<const N: usize>(rows: &[[String; N]], first_number: usize) -> String {
+    let widths: [usize; N] =
+        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).fold(0, usize::max));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).enumerate().map(|(at, (cell, width))| {
+            let padding = " ".repeat(width.min(WIDEST_COLUMN).saturating_sub(cell.chars().count()));
+            if at < first_number { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+        });
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+/// A longer cell sticks out, and does not widen every other row.
+const WIDEST_COLUMN: usize = 72;
