@@ -7,6 +7,7 @@ use toml::Value;
 use super::value::Setting;
 use super::{
     AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
+    WideFloat,
 };
 use crate::ctype::{Align, ByteOrder, Scalar};
 
@@ -104,6 +105,8 @@ parameters! {
     va_list: Extent => with("`va_list` had {}");
     /// Whether plain `char` is signed, which constant expressions can show.
     char_signed: bool => either("`char` were signed", "`char` were unsigned");
+    /// The format of a `long double` of more than 8 bytes. It changes the bytes of a value, and no layout.
+    long_double_format: WideFloat => named;
 
     /// The most alignment that a `_BitInt` gets. Its size is a multiple of its alignment.
     bit_int_align: Align => with("a wide `_BitInt` were aligned to {}");

@@ -163,6 +163,14 @@ rule_choices! {
         AlwaysInt => "every enum were an `int`",
     }
 
+    /// The format of a `long double` of more than 8 bytes.
+    WideFloat {
+        #[default] Binary128 => "a wide `long double` were IEEE binary128",
+        X87 => "a wide `long double` had the x87's 80-bit format",
+        M68k => "a wide `long double` had the 68881's 96-bit format",
+        DoubleDouble => "a wide `long double` were a pair of `double`s",
+    }
+
     /// What `_Atomic` does to a type.
     AtomicRule {
         #[default] Align => "`_Atomic` only raised the alignment of a type whose size is a power of two",
