@@ -1,0 +1,42 @@
+# Pushes run the tests. A pipeline schedule, or a pipeline started by hand, runs the night.
+default:
+  image: rust:1-bookworm
+
+stages: [test, report]
+
+.at-night:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"
+      when: always
+
+test:
+  stage: test
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push"
+  script:
+    - scripts/test
+
+shard:
+  extends: .at-night
+  stage: test
+  parallel: 4
+  timeout: 1h
+  script:
+    - scripts/install-toolchains default
+    # GitLab counts from 1.
+    - export NIGHTLY_SHARD=$((CI_NODE_INDEX - 1)) NIGHTLY_SHARDS=$CI_NODE_TOTAL
+    - NIGHTLY_OUT=shards/$NIGHTLY_SHARD ci/nightly
+  artifacts:
+    when: always
+    paths: [shards]
+
+merge:
+  extends: .at-night
+  stage: report
+  script:
+    - ci/nightly merge shards/*
+  artifacts:
+    when: always
+    paths: [layoutsmith.out]
+    reports:
+      junit: layoutsmith.out/junit.xml
