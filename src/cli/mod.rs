@@ -1,6 +1,8 @@
 //! Arguments and exit codes.
 
+mod accept;
 mod exit;
+mod merge;
 mod options;
 mod publish;
 
@@ -19,11 +21,19 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Joins the output folders of shards into one
+    Merge(merge::Merge),
+    /// Adds a run's findings to a file of known ones
+    Accept(accept::Accept),
+}
 
 impl Command {
     fn run(self) -> anyhow::Result<Exit> {
-        match self {}
+        match self {
+            Self::Merge(command) => command.run(),
+            Self::Accept(command) => command.run(),
+        }
     }
 }
 

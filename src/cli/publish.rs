@@ -10,12 +10,14 @@ use super::options::Format;
 use crate::campaign::{KnownFindings, OutputFolder, StoreError, Summary};
 use crate::report::run;
 
+pub const DEFAULT_OUT: &str = "layoutsmith.out";
+
 /// Where results go.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Output")]
 pub struct OutputOptions {
     /// The output folder, for reports and findings
-    #[arg(long, value_name = "DIR", default_value = "layoutsmith.out")]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_OUT)]
     pub out: PathBuf,
     /// A file of accepted findings, which are reported but do not fail the run
     #[arg(long, value_name = "FILE")]

@@ -1,0 +1,60 @@
+//! `accept`: adds a run's findings to the file of known ones.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+
+use super::exit::{Exit, emit};
+use super::publish::DEFAULT_OUT;
+use crate::campaign::{Finding, Known, KnownFindings, StoreError, Summary};
+use crate::report::run::printable;
+
+#[derive(Args, Debug)]
+pub struct Accept {
+    /// A run's output folder, for all its findings, or one finding's folder
+    #[arg(value_name = "DIR", default_value = DEFAULT_OUT)]
+    folders: Vec<PathBuf>,
+    /// The file of known findings; it is created if need be
+    #[arg(long, value_name = "FILE")]
+    known: PathBuf,
+    /// Why they are accepted
+    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
+    reason: String,
+    /// Accept each only from the version of the compiler that gave it
+    #[arg(long)]
+    this_version: bool,
+}
+
+impl Accept {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let mut known = if self.known.exists() { KnownFindings::load(&self.known)? } else { KnownFindings::default() };
+        let (old, mut lines) = (known.entries.len(), String::new());
+        for folder in &self.folders {
+            ensure!(folder.exists(), "there is no {}\n  help: name the --out folder of a run", folder.display());
+            for finding in findings_in(folder)? {
+                let is_new = !known.accepts(&finding);
+                if is_new {
+                    let compilers = self.this_version.then(|| finding.evidence.compiler.clone()).into_iter().collect();
+                    known.entries.push(Known { compilers, ..Known::new(&finding, &self.reason) });
+                }
+                let outcome = if is_new { "accepted" } else { "already known:" };
+                lines += &format!("{outcome} {} on {}: {}\n", finding.id, finding.target, finding.cause);
+            }
+        }
+        KnownFindings::append(&self.known, known.entries.split_off(old))?;
+        emit(|out| {
+            out.write_all(printable(if lines.is_empty() { "There are no findings.\n" } else { &lines }).as_bytes())
+        })?;
+        Ok(Exit::Clean)
+    }
+}
+
+fn findings_in(folder: &Path) -> Result<Vec<Finding>, StoreError> {
+    if folder.join(Finding::FILE).exists() {
+        Ok(vec![Finding::load_as_found(folder)?])
+    } else {
+        Ok(Summary::load(folder)?.findings)
+    }
+}

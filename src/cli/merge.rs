@@ -1,0 +1,42 @@
+//! `merge`: joins the output folders of shards into one.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::Args;
+
+use super::exit::Exit;
+use super::publish::{OutputOptions, Publisher};
+use crate::campaign::{self, Summary};
+
+#[derive(Args, Debug)]
+pub struct Merge {
+    /// The shards' output folders
+    #[arg(value_name = "DIR", required = true)]
+    shards: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl Merge {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let out = fs::canonicalize(&self.output.out).ok();
+        let (mut shards, mut absent) = (Vec::new(), Vec::new());
+        for path in &self.shards {
+            let name = path.display().to_string();
+            let is_out = out.is_some() && fs::canonicalize(path).ok() == out;
+            ensure!(!is_out, "{name} is both a shard and the output folder\n  help: choose another with --out");
+            // A shard that never started must not cost the findings of the others.
+            if path.is_file() || path.join(Summary::FILE).exists() {
+                shards.push((name, Summary::load(path)?));
+            } else {
+                absent.push(format!("{name} has no {}", Summary::FILE));
+            }
+        }
+        let mut whole = campaign::merge(shards)?;
+        whole.complete &= absent.is_empty();
+        whole.notes.append(&mut absent);
+        Publisher::open(&self.output)?.finish(whole)
+    }
+}
