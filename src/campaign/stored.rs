@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Summary};
+use super::{Finding, Shard, Summary};
 
 /// The largest stored file that is read.
 const SIZE_LIMIT: u64 = 256 << 20;
@@ -100,7 +100,10 @@ impl Summary {
 
     /// Reads the summary of an output folder, given the folder or the file.
     pub fn load(path: &Path) -> Result<Self, StoreError> {
-        read_json(&if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() }, Self::FORMAT)
+        let path = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
+        let summary: Self = read_json(&path, Self::FORMAT)?;
+        let checked = summary.shard.map(Shard::checked).transpose();
+        checked.map(|_| summary).map_err(|reason| StoreError::Invalid(path, reason.to_owned()))
     }
 
     /// The text of its file.

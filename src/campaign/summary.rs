@@ -149,12 +149,19 @@ pub struct Shard {
     pub count: u64,
 }
 
+impl Shard {
+    const FORM: &str = "a shard is K/N, with K from 0 to N-1";
+
+    pub(super) fn checked(self) -> Result<Self, &'static str> {
+        if self.index < self.count { Ok(self) } else { Err(Self::FORM) }
+    }
+}
+
 impl FromStr for Shard {
     type Err = &'static str;
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
-        let shard = numbers.map(|(index, count)| Self { index, count }).filter(|shard| shard.index < shard.count);
-        shard.ok_or("a shard is K/N, with K from 0 to N-1")
+        numbers.map(|(index, count)| Self { index, count }).ok_or(Self::FORM)?.checked()
     }
 }
 

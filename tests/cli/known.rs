@@ -1,0 +1,56 @@
+//! `--known` and `accept`
+
+use crate::fixture::Sandbox;
+use crate::sample_run::{finding, summary};
+
+#[test]
+fn an_accepted_finding_is_reported_but_only_a_new_one_fails() {
+    let sandbox = Sandbox::with_run(&[finding("x = 1", 5)]);
+    sandbox.run("accept run --known known.toml --reason 'it is \"fine\"'", 0).prints("accepted");
+    sandbox.run("merge run --known known.toml --out out", 0).prints("known finding").prints("No new findings, 1 known");
+    assert_eq!(sandbox.json("out/report.json")["findings"][0]["known"], true);
+    assert!(sandbox.read("out/junit.xml").contains("<skipped"));
+
+    sandbox.store("run", &summary("0/1", &[finding("x = 1", 5), finding("y = 1", 6)]));
+    sandbox.run("merge run --known known.toml --out out", 1).prints("1 new finding, 1 known");
+}
+
+#[test]
+fn accept_keeps_what_was_typed_and_adds_nothing_twice() {
+    let sandbox = Sandbox::with_run(&[finding("x = 1", 5)]);
+    let typed = b"\xef\xbb\xbf# caf\xe9\r\nformat = 1";
+    sandbox.write("known.toml", typed);
+    sandbox.run("accept run --known known.toml --reason first", 0);
+    let once = std::fs::read(sandbox.path("known.toml")).unwrap();
+    assert!(once.starts_with(typed));
+    sandbox.run("accept run --known known.toml --reason second", 0).prints("already known");
+    assert_eq!(std::fs::read(sandbox.path("known.toml")).unwrap(), once);
+}
+
+#[test]
+fn an_entry_can_be_narrowed() {
+    let found = finding("x = 1", 5);
+    let sandbox = Sandbox::with_run(std::slice::from_ref(&found));
+    let conditions = [
+        ("", 0),
+        ("target = 'i686-gcc'", 0),
+        ("target = 'arm-gcc'", 1),
+        ("compilers = ['clang', 'gcc 12']", 0),
+        ("compilers = ['gcc 1']", 1),
+        ("compilers = ['gcc 12.3']", 1),
+    ];
+    for (condition, code) in conditions {
+        sandbox.write("known.toml", format!("format = 1\n[[finding]]\nid = '{}'\nreason = 'r'\n{condition}", found.id));
+        sandbox.run("merge run --known known.toml", code);
+    }
+}
+
+#[test]
+fn a_bad_file_is_refused_with_its_line() {
+    let sandbox = Sandbox::with_run(&[]);
+    sandbox.run("merge run --known absent.toml", 2).says("cannot read absent.toml");
+    sandbox.write("known.toml", "format = 1\n[[finding]]\nid = '0123abcd'\nreason = 'r'\ntraget = 'arm-gcc'\n");
+    sandbox.run("merge run --known known.toml", 2).says("line 5").says("unknown field `traget`");
+    sandbox.write("known.toml", "format = 2\n");
+    sandbox.run("accept run --known known.toml --reason r", 2).says("it has format 2");
+}

@@ -1,0 +1,9 @@
+//! Tests of the command as users run it, in one binary since each would cost a link.
+#![cfg(feature = "cli")]
+
+mod fixture;
+mod known;
+mod merge;
+mod output_folder;
+mod reports;
+mod sample_run;
