@@ -8,9 +8,15 @@ pub mod campaign;
 pub mod cli;
 pub mod compare;
 pub mod ctype;
+#[cfg(feature = "harness")]
+pub mod generate;
 pub mod model;
+#[cfg(feature = "harness")]
+pub mod probe;
 #[cfg(feature = "cli")]
 pub mod report;
+#[cfg(feature = "harness")]
+pub mod rig;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 #[cfg(feature = "harness")]

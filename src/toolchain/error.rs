@@ -25,6 +25,13 @@ pub enum Failure {
     Stopped,
 }
 
+impl Failure {
+    /// Whether the cause is not in the input, so that no other input would fare better.
+    pub fn ends_the_run(&self) -> bool {
+        matches!(self, Self::System(_) | Self::Stopped)
+    }
+}
+
 impl From<std::io::Error> for Failure {
     fn from(error: std::io::Error) -> Self {
         Self::System(format!("cannot use the scratch folder: {error}"))

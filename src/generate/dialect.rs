@@ -1,0 +1,239 @@
+//! What a compiler accepts, which is all that the generator knows about it.
+
+use super::feature::Standing;
+use super::{Feature, Features};
+use crate::abi::{Abi, EnumSizing};
+use crate::ctype::{Align, Mode, Scalar, Size};
+
+/// The least and greatest values of generated enums: each side of every boundary of a size.
+pub(super) const ENUM_RANGES: [(i128, i128); 17] = [
+    (0, 1),
+    (-1, 5),
+    (-128, 127),
+    (0, 255),
+    (-1, 128),
+    (0, 256),
+    (-32767, 32767),
+    (0, 65535),
+    (-32769, 0),
+    (0, 65536),
+    (i32::MIN as i128, i32::MAX as i128),
+    (0, u32::MAX as i128),
+    (-1, 1 << 31),
+    (0, 1 << 32),
+    (i64::MIN as i128, i64::MAX as i128),
+    (0, u64::MAX as i128),
+    (-1, u64::MAX as i128),
+];
+
+/// What is sure about a type's size and alignment. With two compilers, it is what is sure of both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Bounds {
+    pub least_size: u32,
+    pub most_size: u32,
+    /// The size is a multiple of this.
+    pub grain: Align,
+    pub most_align: Align,
+}
+
+impl Bounds {
+    pub fn exact(size: u32, align: Align) -> Self {
+        let grain = Align::from_bytes(1 << size.trailing_zeros().min(16)).unwrap_or(Align::ONE);
+        Self { least_size: size, most_size: size, grain, most_align: align }
+    }
+
+    /// What is sure of a type that is one of the two.
+    pub fn either(self, other: Self) -> Self {
+        Self {
+            least_size: self.least_size.min(other.least_size),
+            most_size: self.most_size.max(other.most_size),
+            grain: self.grain.min(other.grain),
+            most_align: self.most_align.max(other.most_align),
+        }
+    }
+}
+
+/// One thing that a [`Dialect`] needs to know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query {
+    /// Whether the feature's example is accepted.
+    Feature(Feature),
+    /// A scalar's size and alignment.
+    Scalar(Scalar),
+    /// A pointer's.
+    Pointer,
+    /// Those of a type with this mode.
+    Mode(Mode),
+    /// Those of an enum with one of the generator's ranges.
+    Enum {
+        /// The index of the range.
+        range: usize,
+        /// Whether the enum is `packed`.
+        packed: bool,
+    },
+    /// Those of a `_BitInt` this wide.
+    BitInt(u32),
+}
+
+/// The widths that a compiler may limit `_BitInt` to.
+const BIT_INT_LIMITS: [u32; 3] = [64, 128, 256];
+
+impl Query {
+    /// Every query. For a GCC or Clang, those whose answer is known are left out: to refuse such a feature is a fault.
+    pub fn all(gnu: bool) -> Vec<Self> {
+        let features = Features::ALL.iter().filter(|feature| !gnu || feature.standing() == Standing::Varies);
+        let enums = (0..ENUM_RANGES.len()).flat_map(|range| [false, true].map(|packed| Self::Enum { range, packed }));
+        (features.map(Self::Feature).chain(Scalar::ALL.map(Self::Scalar)).chain([Self::Pointer]))
+            .chain(Mode::ALL.map(Self::Mode))
+            .chain(enums)
+            .chain(BIT_INT_LIMITS.map(Self::BitInt))
+            .collect()
+    }
+
+    /// C text to compile. For all but a feature it declares the type `t@`, to be measured.
+    pub fn text(self) -> String {
+        let declarator = match self {
+            Self::Feature(feature) => return feature.example().to_owned(),
+            Self::Scalar(scalar) => format!("{} t@", scalar.spelling()),
+            Self::Pointer => "void *t@".to_owned(),
+            Self::BitInt(bits) => format!("_BitInt({bits}) t@"),
+            Self::Mode(mode) => {
+                format!(
+                    "{} t@ __attribute__((mode({})))",
+                    if mode.is_floating() { "float" } else { "int" },
+                    mode.spelling()
+                )
+            }
+            Self::Enum { range, packed } => {
+                let (least, most) = ENUM_RANGES[range];
+                let (unsigned, packed) = (
+                    if most > i64::MAX.into() { "u" } else { "" },
+                    if packed { "__attribute__((packed))" } else { "" },
+                );
+                format!("enum {{ a@ = {} - 1, b@ = {most}{unsigned} }} {packed} t@", least + 1)
+            }
+        };
+        format!("typedef {declarator}; struct m@ {{ t@ a; }};")
+    }
+
+    /// Whether every GCC and Clang has this type, so that one which fails on it has a fault to find.
+    pub fn is_assured(self) -> bool {
+        match self {
+            Self::Scalar(scalar) => !matches!(
+                scalar,
+                Scalar::Int128 | Scalar::UnsignedInt128 | Scalar::Float16 | Scalar::GnuFloat128 | Scalar::Float128
+            ),
+            Self::Pointer => true,
+            Self::Mode(mode) => !matches!(mode, Mode::Int128 | Mode::Float64),
+            Self::Enum { range, .. } => range + 1 < ENUM_RANGES.len(),
+            Self::Feature(_) | Self::BitInt(_) => false,
+        }
+    }
+
+    /// The size and alignment that `abi` lets one expect. An enum's size is the least that it could be.
+    pub fn expected(self, abi: &Abi) -> Option<(Size, Align)> {
+        let integer = |bytes: u64| {
+            let all = [abi.bool, abi.short, abi.int, abi.long, abi.long_long].into_iter().chain(abi.int128);
+            all.into_iter().find(|extent| extent.size().bytes() >= bytes)
+        };
+        let extent = match self {
+            Self::Scalar(scalar) => abi.scalar(scalar)?,
+            Self::Pointer | Self::Mode(Mode::Pointer) => abi.pointer,
+            Self::Mode(Mode::Word) => abi.word,
+            Self::Mode(Mode::Int8 | Mode::Byte) => integer(1)?,
+            Self::Mode(Mode::Int16) => integer(2)?,
+            Self::Mode(Mode::Int32 | Mode::Float32) => integer(4)?,
+            Self::Mode(Mode::Int64) => integer(8)?,
+            Self::Mode(Mode::Float64) => Some(abi.double).filter(|double| double.size().bytes() == 8)?,
+            Self::Mode(Mode::Int128) => abi.int128?,
+            Self::Enum { packed, .. } => {
+                let small =
+                    abi.enum_sizing == EnumSizing::Smallest || (packed && abi.enum_sizing != EnumSizing::AlwaysInt);
+                return Some((
+                    if small { Size::from_bytes(1) } else { abi.int.size() },
+                    Align::covering(Size::from_bytes(16)),
+                ));
+            }
+            Self::BitInt(bits) => return Some((Size::from_bytes(u64::from(bits) / 8), abi.bit_int_align)),
+            Self::Feature(_) => return None,
+        };
+        Some((extent.size(), extent.align()))
+    }
+}
+
+/// The features that a compiler accepts, and the sizes that valid widths and alignments depend on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    pub(super) features: Features,
+    pub(super) scalars: [Option<Bounds>; Scalar::ALL.len()],
+    pub(super) pointer: Option<Bounds>,
+    pub(super) modes: [Option<Bounds>; Mode::ALL.len()],
+    /// For each range, without and with `packed`.
+    pub(super) enums: [[Option<Bounds>; 2]; ENUM_RANGES.len()],
+    pub(super) widest_bit_int: u32,
+}
+
+impl Dialect {
+    /// The dialect before any answer: nothing, or for a GCC or Clang the features that they all have.
+    pub fn new(gnu: bool) -> Self {
+        Self {
+            features: Features::ALL.iter().filter(|feature| gnu && feature.standing() != Standing::Varies).collect(),
+            scalars: [None; Scalar::ALL.len()],
+            pointer: None,
+            modes: [None; Mode::ALL.len()],
+            enums: [[None; 2]; ENUM_RANGES.len()],
+            widest_bit_int: 0,
+        }
+    }
+
+    /// A dialect for use with no compiler: every feature whose types `abi` has, whether a real compiler takes it or not.
+    pub fn imagined(abi: &Abi) -> Self {
+        let mut dialect = Self { features: Features::ALL, ..Self::new(true) };
+        for query in Query::all(true) {
+            query.expected(abi).into_iter().for_each(|measure| dialect.accept(query, Some(measure)));
+        }
+        dialect.features.0 &= !(u128::from(!abi.tagged_anonymous_members) << Feature::TaggedAnonymous as u32);
+        dialect
+    }
+
+    /// Notes that the compiler accepts `query`, with the size and `__alignof__` of its type if it has one.
+    pub fn accept(&mut self, query: Query, measure: Option<(Size, Align)>) {
+        let bounds = measure
+            .and_then(|(size, align)| Some(Bounds::exact(u16::try_from(size.bytes()).ok()?.max(1).into(), align)));
+        match query {
+            Query::Feature(feature) => self.features.0 |= 1 << feature as u32,
+            Query::Scalar(scalar) => self.scalars[scalar as usize] = bounds,
+            Query::Pointer => self.pointer = bounds,
+            Query::Mode(mode) => self.modes[mode as usize] = bounds,
+            Query::Enum { range, packed } => self.enums[range][usize::from(packed)] = bounds,
+            Query::BitInt(bits) => self.widest_bit_int = self.widest_bit_int.max(bits),
+        }
+    }
+
+    /// The features that cases can use.
+    pub fn features(&self) -> Features {
+        self.features
+    }
+
+    /// This dialect with only the features among `wanted`.
+    #[must_use]
+    pub fn limited_to(&self, wanted: Features) -> Self {
+        Self { features: self.features.and(wanted), ..self.clone() }
+    }
+
+    /// What two compilers both accept.
+    #[must_use]
+    pub fn and(&self, other: &Self) -> Self {
+        fn both<const N: usize>(a: [Option<Bounds>; N], b: [Option<Bounds>; N]) -> [Option<Bounds>; N] {
+            std::array::from_fn(|index| Some(a[index]?.either(b[index]?)))
+        }
+        Self {
+            features: self.features.and(other.features),
+            scalars: both(self.scalars, other.scalars),
+            pointer: both([self.pointer], [other.pointer])[0],
+            modes: both(self.modes, other.modes),
+            enums: std::array::from_fn(|range| both(self.enums[range], other.enums[range])),
+            widest_bit_int: self.widest_bit_int.min(other.widest_bit_int),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The parts of the language that cases can use.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// Who accepts a feature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Standing {
+    /// Every compiler should, since C11 has it.
+    Iso,
+    /// Every GCC and Clang does.
+    Gnu,
+    /// It depends on the compiler, its version or the target.
+    Varies,
+}
+
+macro_rules! features {
+    ($($variant:ident $name:literal $standing:ident $example:literal,)*) => {
+        /// A part of the language that cases can use.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Feature {
+            $(#[doc = concat!("`", $name, "`")] $variant,)*
+        }
+
+        impl Feature {
+            /// Every feature.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name in `--features`.
+            pub const fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub(super) const fn standing(self) -> Standing {
+                match self { $(Self::$variant => Standing::$standing,)* }
+            }
+
+            /// C text that a compiler accepts if it has the feature. Names of file scope end in `@`.
+            pub const fn example(self) -> &'static str {
+                match self { $(Self::$variant => $example,)* }
+            }
+        }
+    };
+}
+
+features! {
+    BitFields "bit-fields" Iso "struct s@ { int a : 3; };",
+    Unions "unions" Iso "union u@ { int a; };",
+    Nesting "nesting" Iso "struct s@ { struct t@ { int a; } b; };",
+    Typedefs "typedefs" Iso "typedef int t@;",
+    Arrays "arrays" Iso "struct s@ { int a[2][3]; };",
+    Anonymous "anonymous" Iso "struct s@ { struct { int a : 3; }; } v@ = {.a = 1};",
+    UnnamedBitFields "unnamed-bit-fields" Iso "struct s@ { int a, : 3; };",
+    ZeroWidth "zero-width" Iso "struct s@ { int a, : 0; };",
+    Floats "floats" Iso "struct s@ { double a; };",
+    Pointers "pointers" Iso "struct s@ { int (*a)(void); };",
+    Enums "enums" Iso "enum e@ { a@ };",
+    Qualifiers "qualifiers" Iso "struct s@ { const volatile int a; };",
+    Flexible "flexible-arrays" Iso "struct s@ { int a, b[]; };",
+    Alignas "alignas" Iso "struct s@ { _Alignas(8) int a; };",
+    Complex "complex" Iso "struct s@ { _Complex double a; };",
+    Atomic "atomic" Iso "struct s@ { _Atomic int a; _Atomic(int) b; };",
+    BitFieldTypes "bit-field-types" Gnu "struct s@ { char a : 3; long long b : 40; };",
+    BuiltinTypes "builtin-types" Gnu "struct s@ { __WCHAR_TYPE__ a; };",
+    Pack "pack" Gnu "#pragma pack(2)\n#pragma pack()",
+    PackStack "pack-stack" Gnu "#pragma pack(push, 2)\n#pragma pack(pop)",
+    PackBarePush "pack-bare-push" Gnu "#pragma pack(push)\n#pragma pack(pop)",
+    PackLabels "pack-labels" Gnu "#pragma pack(push, a, 2)\n#pragma pack(pop, a)",
+    PackMacros "pack-macros" Gnu "#define m@ 2\n#pragma pack(push, m@)\n#pragma pack(pop)",
+    PackInside "pack-inside" Gnu "struct s@ { int a;\n#pragma pack()\n};",
+    PackMalformed "pack-malformed" Gnu "#pragma pack(3)\n#pragma pack(pop, 2)\n#pragma pack(pop)\n#pragma pack()",
+    PragmaOperator "pragma-operator" Gnu "_Pragma(\"pack()\") struct s@ { int a; };",
+    Packed "packed" Gnu "struct s@ { int a __attribute__((packed)); } __attribute__((packed));",
+    Aligned "aligned" Gnu "struct s@ { int a __attribute__((aligned(8))); } __attribute__((aligned(8)));",
+    AlignedTypedefs "aligned-typedefs" Gnu "typedef int t@ __attribute__((aligned(2)));",
+    AlignedPointers "aligned-pointers" Gnu "struct s@ { int *__attribute__((aligned(8))) a; };",
+    BareAligned "bare-aligned" Gnu "struct s@ { int a __attribute__((aligned)); };",
+    RepeatedAttributes "repeated-attributes" Gnu "typedef int t@ __attribute__((aligned(8), aligned(2)));",
+    EnumAttributes "enum-attributes" Gnu "enum e@ { a@ } __attribute__((packed, aligned(8)));",
+    WideEnums "wide-enums" Gnu "enum e@ { a@ = 4294967296 };",
+    Mode "mode" Gnu "typedef int t@ __attribute__((mode(QI)));",
+    Vectors "vectors" Gnu "typedef int t@ __attribute__((vector_size(16))); char v@[sizeof(t@) == 16 ? 1 : -1];",
+    ComplexIntegers "complex-integers" Gnu "struct s@ { _Complex short a; };",
+    ZeroLength "zero-length-arrays" Gnu "struct s@ { int a[0]; };",
+    EmptyRecords "empty-records" Gnu "struct s@ { };",
+    NestedFlexible "nested-flexible" Gnu "struct s@ { struct t@ { int a, b[]; } c[2]; int d; };",
+    MsStruct "ms-struct" Gnu "struct s@ { int a; } __attribute__((ms_struct));",
+    GccStruct "gcc-struct" Gnu "struct s@ { int a; } __attribute__((gcc_struct));",
+    PragmaMsStruct "pragma-ms-struct" Gnu "#pragma ms_struct off",
+    StorageOrder "storage-order" Gnu "struct s@ { int a; } __attribute__((scalar_storage_order(\"big-endian\")));",
+    Int128 "int128" Varies "struct s@ { __int128 a; };",
+    BitInt "bit-int" Varies "struct s@ { _BitInt(7) a : 3; };",
+    AtomicBitInt "atomic-bit-int" Varies "struct s@ { _Atomic(_BitInt(7)) a; };",
+    ExtraFloats "extra-floats" Gnu "",
+    Declspec "declspec" Varies "struct __declspec(align(8)) s@ { int __declspec(align(8)) a; };",
+    FixedEnums "fixed-enums" Varies "enum e@ : short { a@ };",
+    HugeEnums "huge-enums" Varies "enum e@ { a@ = -1, b@ = 18446744073709551615u };",
+    LoneFlexible "lone-flexible" Varies "struct s@ { int a[]; }; union u@ { int a[]; };",
+    MisalignedArrays "misaligned-arrays" Varies "typedef char t@ __attribute__((aligned(2))); struct s@ { t@ a[3]; };",
+    HollowArrays "hollow-arrays" Varies "struct s@ { struct t@ { long long a[0]; } b[2]; };",
+    TaggedAnonymous "tagged-anonymous" Varies "struct t@ { int a; }; struct s@ { struct t@; }; int v@ = sizeof ((struct s@ *)0)->a;",
+}
+
+/// A set of [`Feature`]s.
+///
+/// It parses from names with commas between them. `all` and `iso` stand for many, and `no-` before a name removes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Features(pub(super) u128);
+
+impl Features {
+    /// Every feature.
+    pub const ALL: Self = Self((1 << Feature::ALL.len()) - 1);
+
+    /// Only what ISO C11 has.
+    pub fn iso() -> Self {
+        Feature::ALL.iter().copied().filter(|feature| feature.standing() == Standing::Iso).collect()
+    }
+
+    /// Whether `feature` is in the set.
+    pub const fn has(self, feature: Feature) -> bool {
+        self.0 >> feature as u32 & 1 == 1
+    }
+
+    /// Those that both sets have.
+    #[must_use]
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    /// The features, in order.
+    pub fn iter(self) -> impl Iterator<Item = Feature> {
+        Feature::ALL.iter().copied().filter(move |&feature| self.has(feature))
+    }
+}
+
+impl FromIterator<Feature> for Features {
+    fn from_iter<I: IntoIterator<Item = Feature>>(features: I) -> Self {
+        Self(features.into_iter().fold(0, |set, feature| set | 1 << feature as u32))
+    }
+}
+
+impl FromStr for Features {
+    type Err = String;
+    fn from_str(list: &str) -> Result<Self, String> {
+        let mut set = if list.trim().starts_with("no-") { Self::ALL } else { Self::default() };
+        for word in list.split(',').map(str::trim) {
+            let name = word.strip_prefix("no-").unwrap_or(word);
+            let named = match name {
+                "all" => Self::ALL,
+                "iso" => Self::iso(),
+                _ => Self::ALL.iter().filter(|feature| feature.name() == name).collect(),
+            };
+            if named.0 == 0 {
+                return Err(format!(
+                    "there is no feature `{name}`; there are all, iso, {}",
+                    Self::ALL.to_string().replace(',', ", ")
+                ));
+            }
+            set.0 = if name == word { set.0 | named.0 } else { set.0 & !named.0 };
+        }
+        Ok(set)
+    }
+}
+
+impl fmt::Display for Features {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.iter().map(Feature::name).collect::<Vec<_>>().join(","))
+    }
+}

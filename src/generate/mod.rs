@@ -1,0 +1,16 @@
+//! Makes random declarations. A case is a pure function of a seed, an index and what the compiler accepts.
+//!
+//! The generator knows nothing of the model, and so cannot avoid what the model gets wrong.
+
+mod attributes;
+mod case;
+mod dialect;
+mod dice;
+mod feature;
+mod pragmas;
+mod records;
+mod types;
+
+pub use case::generate;
+pub use dialect::{Dialect, Query};
+pub use feature::{Feature, Features};

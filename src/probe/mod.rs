@@ -1,0 +1,16 @@
+//! Observes layouts: types to a C probe, and the compiler's output to what it says of them.
+//!
+//! A probe is data and no code, since compiling functions is what costs. It holds a table of `sizeof`, `_Alignof` and
+//! `offsetof`, and *images*: objects with some bit-fields set, which show where those are. Nothing here uses the model.
+
+mod block;
+mod image;
+mod plan;
+mod prober;
+mod program;
+mod question;
+mod sift;
+
+pub use prober::{Method, Prober};
+pub use question::Question;
+pub use sift::{BatchFailure, sift};

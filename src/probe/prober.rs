@@ -1,0 +1,221 @@
+//! A compiler with a way of observing it that is known to work.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use super::block::{Draft, Reader};
+use super::plan::{Detail, Limits, Plan};
+use super::{BatchFailure, Question, program};
+use crate::abi::Family;
+use crate::ctype::{Attribute, ByteOrder, Layout, PragmaKind, Subject, Unit};
+use crate::syntax::Printer;
+use crate::toolchain::{Compiler, Failure, ToolError};
+
+/// How layouts are observed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// Constants are read from the object file.
+    Object,
+    /// The probe is linked and run, and writes its constants out.
+    Run,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Object => "object",
+            Self::Run => "run",
+        })
+    }
+}
+
+/// Observes the layouts that one compiler gives.
+#[derive(Clone, Debug)]
+pub struct Prober {
+    compiler: Compiler,
+    method: Method,
+    reason: String,
+    limits: Limits,
+    byte_order: ByteOrder,
+    /// How long the empty probe took.
+    trial_time: Duration,
+}
+
+const LEAST_TIME_LIMIT: Duration = Duration::from_secs(1);
+
+pub(super) fn unreadable() -> Failure {
+    Failure::Unusable("the probe's constants are not in its output".into())
+}
+
+fn contradictory() -> Failure {
+    Failure::Unusable("an initialised record does not fit the compiler's own sizes and widths".into())
+}
+
+impl Prober {
+    /// Tries `compiler` with an empty probe. With no method `wanted`, it runs probes if it can.
+    pub fn new(compiler: Compiler, wanted: Option<Method>) -> Result<Self, ToolError> {
+        let (limits, byte_order) = (Limits::new(0, true), ByteOrder::Little);
+        let method = wanted.unwrap_or(Method::Run);
+        let mut prober =
+            Self { compiler, method, reason: "as asked".into(), limits, byte_order, trial_time: Duration::ZERO };
+        let obstacle = if method == Method::Object { None } else { prober.try_running().err() };
+        if method == Method::Object || obstacle.is_some() {
+            prober.method = Method::Object;
+            prober.trial().map_err(|failure| prober.compiler.broken(failure))?;
+        }
+        let target = prober.compiler.target();
+        match obstacle {
+            Some(reason) if wanted.is_some() => {
+                let package = target.run_package().filter(|_| target.runner().is_some()).map(str::to_owned);
+                return Err(ToolError::CannotRun { target: target.name().to_owned(), reason, package });
+            }
+            Some(reason) => prober.reason = reason,
+            None => {}
+        }
+        if prober.compiler.identity().family == Family::Other {
+            let values = vec!["__builtin_offsetof(struct s@, b)".into()];
+            let answers = prober.ask(&[Question { declarations: "struct s@ { char a, b; };".into(), values }]);
+            prober.limits.has_builtin_offsetof = answers.map_err(|failure| prober.compiler.broken(failure))?[0].is_ok();
+        }
+        Ok(prober)
+    }
+
+    fn try_running(&mut self) -> Result<(), String> {
+        let runner = self.compiler.runner().ok_or("the target has no runner")?.clone();
+        let native = runner.words().is_empty();
+        if !native && !runner.is_installed() {
+            return Err(format!("`{}` is not on PATH", runner.program()));
+        }
+        self.trial().map_err(|failure| {
+            let said = failure.to_string();
+            format!("a trial program failed: {}", said.lines().take(2).map(str::trim).collect::<Vec<_>>().join(" "))
+        })?;
+        self.reason = if native { "natively".into() } else { format!("under {}", runner.program()) };
+        Ok(())
+    }
+
+    fn trial(&mut self) -> Result<(), Failure> {
+        let mut source = Vec::new();
+        Draft::default().flush(0, &mut source);
+        let start = Instant::now();
+        let output = self.output(&mut source, 1)?;
+        self.trial_time = start.elapsed();
+        let mut block = Reader::find_all(&output, 1).ok_or_else(unreadable)?[0];
+        (self.limits, self.byte_order) = (Limits::new(block.word_size, true), block.byte_order);
+        if block.at_tail() { Ok(()) } else { Err(unreadable()) }
+    }
+
+    /// The compiler.
+    pub fn compiler(&self) -> &Compiler {
+        &self.compiler
+    }
+
+    /// How it observes.
+    pub fn method(&self) -> Method {
+        self.method
+    }
+
+    /// Why it does so, in a clause such as "under qemu-arm".
+    pub fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    /// The byte order that the compiler's output has.
+    pub fn byte_order(&self) -> ByteOrder {
+        self.byte_order
+    }
+
+    /// This prober with a time limit that suits a small probe, so that each hang costs little while it is tracked down.
+    #[must_use]
+    pub fn hurried(&self) -> Self {
+        let time_limit = (self.trial_time * 20).max(LEAST_TIME_LIMIT).min(self.compiler.launcher().time_limit());
+        Self { compiler: self.compiler.limited_to(time_limit), ..self.clone() }
+    }
+
+    /// The layouts of each unit's [subjects](Unit::subjects), from one run of the compiler if all goes well.
+    pub fn observe(&self, units: &[&Unit]) -> Result<Vec<Vec<Layout>>, BatchFailure> {
+        let shared = |unit: &Unit| if may_reverse_storage(unit) { Detail::Alone } else { Detail::Shared };
+        let mut observed = self.observe_units(units, shared)?;
+        let unclear: Vec<_> = (0..units.len()).filter(|&index| observed[index].is_none()).collect();
+        if !unclear.is_empty() {
+            let again: Vec<_> = unclear.iter().map(|&index| units[index]).collect();
+            let exact = self.observe_units(&again, |_| Detail::Alone).map_err(|batch| batch.failure)?;
+            unclear.into_iter().zip(exact).for_each(|(index, layouts)| observed[index] = layouts);
+        }
+        Ok(observed.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?)
+    }
+
+    fn observe_units(
+        &self,
+        units: &[&Unit],
+        detail: impl Fn(&Unit) -> Detail,
+    ) -> Result<Vec<Option<Vec<Layout>>>, BatchFailure> {
+        let (mut text, mut bounds, mut plan) = (String::new(), vec![0], Plan::new(self.limits));
+        let (mut suffix, mut counts) = (String::new(), Vec::with_capacity(units.len()));
+        for (number, unit) in units.iter().enumerate() {
+            suffix.clear();
+            suffix.extend(["_", itoa::Buffer::new().format(number)]);
+            Printer::new(unit, &suffix, &mut text).isolated_unit();
+            bounds.push(text.len());
+            let detail = detail(unit);
+            counts.push(unit.subjects().map(|subject| plan.add(unit, &suffix, subject, detail)).count());
+        }
+        let mut source = text.into_bytes();
+        let layouts =
+            self.carry_out(plan, &mut source).map_err(|failure| BatchFailure::locate(failure, &source, &bounds))?;
+        let mut layouts = layouts.into_iter();
+        // Every layout of a unit is taken, even after one that is missing.
+        Ok(counts
+            .into_iter()
+            .map(|count| layouts.by_ref().take(count).collect::<Vec<_>>().into_iter().collect())
+            .collect())
+    }
+
+    /// The layouts of `subjects`, with every member's size, when the compiler reads `text` and not our reprint.
+    ///
+    /// `unit` is what was parsed from `text`. Each bit-field costs an object of its record's size.
+    pub fn observe_text(&self, text: &[u8], unit: &Unit, subjects: &[Subject]) -> Result<Vec<Layout>, Failure> {
+        let (mut source, mut plan) = (text.to_vec(), Plan::new(self.limits));
+        // The text may end in a `\`, and may leave pragmas in force.
+        source.extend(b"\n\n#pragma pack()\n");
+        if unit.pragmas().any(|pragma| !matches!(pragma.kind, PragmaKind::Pack(..))) {
+            source.extend(b"#pragma ms_struct off\n#pragma scalar_storage_order default\n");
+        }
+        // A macro may have the name of a member or a record.
+        let mut names = BTreeSet::new();
+        for &subject in subjects {
+            names.extend(subject.typedef.map_or(unit[subject.record].tag.as_deref(), |id| Some(&unit[id].name)));
+            names.extend(unit.reached(subject.record).iter().map(|reached| reached.name));
+            plan.add(unit, "", subject, Detail::Full);
+        }
+        for name in names.into_iter().filter(|&name| name != "defined") {
+            let _ = writeln!(source, "#undef {name}");
+        }
+        self.carry_out(plan, &mut source)?.into_iter().collect::<Option<_>>().ok_or_else(contradictory)
+    }
+
+    fn carry_out(&self, mut plan: Plan, source: &mut Vec<u8>) -> Result<Vec<Option<Layout>>, Failure> {
+        let blocks = plan.finish(source);
+        let output = self.output(source, blocks)?;
+        Reader::find_all(&output, blocks).and_then(|blocks| plan.read(blocks)).ok_or_else(unreadable)
+    }
+
+    /// The bytes that hold the blocks of `source`.
+    fn output(&self, source: &mut Vec<u8>, blocks: usize) -> Result<Vec<u8>, Failure> {
+        if self.method == Method::Object {
+            return self.compiler.compile(source);
+        }
+        let target = self.compiler.target();
+        program::append_main(source, target, &program::write_blocks(blocks));
+        self.compiler.run(source, &program::link_flags(target)?)
+    }
+}
+
+/// Whether the zero of a -2 could be at either end of a bit-field.
+fn may_reverse_storage(unit: &Unit) -> bool {
+    let mut attributes = unit.records.iter().flat_map(|record| &record.attributes);
+    attributes.any(|attribute| matches!(attribute, Attribute::StorageOrder(_)))
+        || unit.pragmas().any(|pragma| matches!(pragma.kind, PragmaKind::StorageOrder(_)))
+}

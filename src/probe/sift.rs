@@ -1,0 +1,69 @@
+//! Separates the items that make a batch fail from those that do not.
+
+use crate::toolchain::Failure;
+
+/// The failure of a batch, and the items that the compiler's errors point at.
+#[derive(Clone, Debug)]
+pub struct BatchFailure {
+    /// What happened.
+    pub failure: Failure,
+    /// Indices into the batch, ascending. There are none if the compiler named no line of an item.
+    pub blamed: Vec<usize>,
+}
+
+impl From<Failure> for BatchFailure {
+    fn from(failure: Failure) -> Self {
+        Self { failure, blamed: Vec::new() }
+    }
+}
+
+impl BatchFailure {
+    /// Blames by line. Item `i` is the bytes of `source` from `bounds[i]` to `bounds[i + 1]`.
+    pub(super) fn locate(failure: Failure, source: &[u8], bounds: &[usize]) -> Self {
+        let Failure::Rejected(messages) = &failure else { return failure.into() };
+        let line_of = |message: &str| message.split_once("probe.c:")?.1.split(':').next()?.parse::<usize>().ok();
+        let line_ends: Vec<_> = memchr::memchr_iter(b'\n', source).collect();
+        let item_at = |line: usize| {
+            let end = line_ends.get(line.checked_sub(1)?)?;
+            bounds.partition_point(|bound| bound <= end).checked_sub(1).filter(|item| item + 1 < bounds.len())
+        };
+        let errors = messages.lines().filter(|message| message.contains("error"));
+        let mut blamed: Vec<_> = errors.filter_map(line_of).filter_map(item_at).collect();
+        blamed.sort_unstable();
+        blamed.dedup();
+        Self { failure, blamed }
+    }
+}
+
+/// Gives each item's result or its own failure, trying as many at once as can be.
+///
+/// It fails as a whole only for a cause that is no item's: a stop, or a fault of the machine.
+pub fn sift<T: Copy, R>(
+    items: &[T],
+    attempt: &mut impl FnMut(&[T]) -> Result<Vec<R>, BatchFailure>,
+) -> Result<Vec<Result<R, Failure>>, Failure> {
+    if items.is_empty() {
+        return Ok(Vec::new());
+    }
+    let BatchFailure { failure, blamed } = match attempt(items) {
+        Ok(results) => return Ok(results.into_iter().map(Ok).collect()),
+        Err(failure) => failure,
+    };
+    if failure.ends_the_run() {
+        Err(failure)
+    } else if items.len() == 1 {
+        Ok(vec![Err(failure)])
+    } else if blamed.is_empty() {
+        let (first, second) = items.split_at(items.len() / 2);
+        let mut results = sift(first, attempt)?;
+        results.extend(sift(second, attempt)?);
+        Ok(results)
+    } else {
+        let is_blamed = |index: &usize| blamed.binary_search(index).is_ok();
+        let rest: Vec<_> = (0..items.len()).filter(|index| !is_blamed(index)).map(|index| items[index]).collect();
+        let mut rest = sift(&rest, attempt)?.into_iter();
+        Ok((0..items.len())
+            .filter_map(|index| if is_blamed(&index) { Some(Err(failure.clone())) } else { rest.next() })
+            .collect())
+    }
+}

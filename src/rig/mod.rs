@@ -1,0 +1,56 @@
+//! A compiler made ready for testing: how to observe it, what it accepts, and the ABI that it should have.
+
+use crate::abi::{Abi, Family};
+use crate::ctype::{Align, Size};
+use crate::generate::{Dialect, Query};
+use crate::probe::{Method, Prober, Question};
+use crate::toolchain::{Compiler, Failure, ToolError};
+
+/// A compiler made ready for testing.
+#[derive(Clone, Debug)]
+pub struct Rig {
+    /// Observes its layouts.
+    pub prober: Prober,
+    /// What it accepts.
+    pub dialect: Dialect,
+    /// The ABI that its target's description gives.
+    pub abi: Abi,
+}
+
+impl Rig {
+    /// Tries `compiler` and asks it what it accepts. With no `method`, probes are run if they can be.
+    pub fn new(compiler: Compiler, method: Option<Method>) -> Result<Self, ToolError> {
+        let abi = compiler.abi();
+        let prober = Prober::new(compiler, method)?;
+        let dialect = survey(&prober, &abi).map_err(|failure| prober.compiler().broken(failure))?;
+        Ok(Self { prober, dialect, abi })
+    }
+
+    /// The name of its target.
+    pub fn name(&self) -> &str {
+        self.prober.compiler().target().name()
+    }
+}
+
+fn survey(prober: &Prober, abi: &Abi) -> Result<Dialect, Failure> {
+    let gnu = prober.compiler().identity().family != Family::Other;
+    let queries = Query::all(gnu);
+    let question = |query: &Query| {
+        let measured = if matches!(query, Query::Feature(_)) { &[][..] } else { &["sizeof(t@)", "__alignof__(t@)"] };
+        Question { declarations: query.text(), values: measured.iter().map(|&value| value.to_owned()).collect() }
+    };
+    let answers = prober.hurried().ask(&queries.iter().map(question).collect::<Vec<_>>())?;
+    let mut dialect = Dialect::new(gnu);
+    for (query, answer) in queries.into_iter().zip(answers) {
+        match answer.as_deref() {
+            Ok(&[size, align]) => {
+                dialect.accept(query, Align::from_bytes(align).map(|align| (Size::from_bytes(size), align)))
+            }
+            Ok(_) => dialect.accept(query, None),
+            Err(Failure::Rejected(_)) if !(gnu && query.is_assured()) => {}
+            // Any other failure is a fault of the compiler, which cases are to find.
+            Err(_) => dialect.accept(query, query.expected(abi)),
+        }
+    }
+    Ok(dialect)
+}
