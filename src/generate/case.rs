@@ -28,7 +28,7 @@ pub fn generate(seed: u64, index: u64, dialect: &Dialect) -> Unit {
         members: 0,
     };
     for _ in 0..case.dice.pick(&[1, 1, 1, 1, 2, 2, 3]) {
-        case.pragmas();
+        case.pragmas(false);
         (case.insert_at, case.members) = (case.unit.events.len(), 0);
         let record = case.record(0, false);
         case.named.push(record);

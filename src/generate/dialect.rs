@@ -192,7 +192,7 @@ impl Dialect {
         for query in Query::all(true) {
             query.expected(abi).into_iter().for_each(|measure| dialect.accept(query, Some(measure)));
         }
-        dialect.features.0 &= !(u128::from(!abi.tagged_anonymous_members) << Feature::TaggedAnonymous as u32);
+        dialect.features.0 &= !(u128::from(true) << Feature::TaggedAnonymous as u32);
         dialect
     }
 

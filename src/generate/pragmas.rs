@@ -6,14 +6,15 @@ use crate::ctype::{ByteOrder, Name, PackAction, PackArgument, Pragma, PragmaKind
 
 impl Case<'_> {
     /// Appends none, one or several.
-    pub(super) fn pragmas(&mut self) {
+    pub(super) fn pragmas(&mut self, between_braces: bool) {
         if self.has(Feature::Pack) {
             for _ in 0..self.dice.pick(&[0, 1, 1, 1, 2, 2, 3, 4]) {
                 let kind = if self.uses(Feature::PackMalformed, 3) { self.odd_pack() } else { self.pack() };
                 self.pragma(kind);
             }
         }
-        if self.uses(Feature::PragmaMsStruct, 6) {
+        // The compilers that know this pragma refuse it between braces.
+        if !between_braces && self.uses(Feature::PragmaMsStruct, 6) {
             let on = !self.dice.one_in(3);
             self.pragma(PragmaKind::MsStruct(on));
         }

@@ -53,7 +53,7 @@ impl Case<'_> {
         self.unit.events.push(Event::Open(id));
         let mut body = self.body(kind, depth);
         if self.uses(Feature::PackInside, 4) {
-            self.pragmas();
+            self.pragmas(true);
         }
         self.unit.events.push(Event::Close(id));
 

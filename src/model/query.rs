@@ -78,6 +78,11 @@ impl Layouts<'_> {
         Ok(())
     }
 
+    /// What a probe should observe of each of the unit's [subjects](Unit::subjects).
+    pub fn predict_all(&self, unit: &Unit) -> Result<Vec<Layout>, LayoutError> {
+        unit.subjects().map(|subject| self.predict(unit, subject)).collect()
+    }
+
     /// What a probe should observe of `subject`.
     pub fn predict(&self, unit: &Unit, subject: Subject) -> Result<Layout, LayoutError> {
         let Measure { size, align, member_align, .. } = self.measure(&subject.ty())?;
