@@ -9,10 +9,14 @@ pub mod cli;
 pub mod compare;
 pub mod ctype;
 #[cfg(feature = "harness")]
+pub mod fit;
+#[cfg(feature = "harness")]
 pub mod generate;
 pub mod model;
 #[cfg(feature = "harness")]
 pub mod probe;
+#[cfg(feature = "harness")]
+pub mod reduce;
 #[cfg(feature = "cli")]
 pub mod report;
 #[cfg(feature = "harness")]

@@ -300,6 +300,11 @@ impl Change {
         self.parameter
     }
 
+    /// The value, as a targets file writes it.
+    pub fn value(&self) -> String {
+        self.value.to_string()
+    }
+
     /// Gives the parameter this value in `abi`.
     pub fn apply(&self, abi: &mut Abi) {
         (self.parameter.set)(abi, &self.value).expect("the value was checked when the change was made");

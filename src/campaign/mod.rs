@@ -1,15 +1,26 @@
 //! The parallel run, what it finds, and its output folder.
 
+mod faults;
 mod finding;
 mod folder;
+mod fuzz;
 mod known;
+mod lane;
 mod merge;
+mod mismatches;
+mod pairing;
+mod repro;
+mod selection;
+mod signature;
 mod stored;
 mod summary;
 
 pub use finding::{Evidence, Finding, FindingKind};
 pub use folder::{OutputFolder, ReportFile};
+pub use fuzz::{Ending, fuzz};
 pub use known::{Known, KnownFindings};
 pub use merge::{MergeError, merge};
+pub use pairing::Pairing;
+pub use selection::Selection;
 pub use stored::StoreError;
 pub use summary::{Replayed, Shard, Stale, Summary, TargetSummary};

@@ -1,10 +1,15 @@
 //! Arguments and exit codes.
 
 mod accept;
+mod cases;
 mod exit;
+mod fuzz;
+mod generate;
 mod merge;
 mod options;
+mod progress;
 mod publish;
+mod targets;
 
 use std::process::ExitCode;
 
@@ -22,6 +27,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Generates cases, predicts their layouts, probes the compilers, and reports and minimizes what differs
+    Fuzz(fuzz::Fuzz),
+    /// Prints the cases that `fuzz` would run with the same options, as one C file
+    Gen(generate::Gen),
+    /// Lists the targets: usable or not, version, probe, and what to install
+    Targets(targets::Targets),
     /// Joins the output folders of shards into one
     Merge(merge::Merge),
     /// Adds a run's findings to a file of known ones
@@ -31,6 +42,9 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
+            Self::Fuzz(command) => command.run(),
+            Self::Gen(command) => command.run(),
+            Self::Targets(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Accept(command) => command.run(),
         }

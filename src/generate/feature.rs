@@ -91,7 +91,7 @@ features! {
     Int128 "int128" Varies "struct s@ { __int128 a; };",
     BitInt "bit-int" Varies "struct s@ { _BitInt(7) a : 3; };",
     AtomicBitInt "atomic-bit-int" Varies "struct s@ { _Atomic(_BitInt(7)) a; };",
-    ExtraFloats "extra-floats" Gnu "",
+    ExtraFloats "extra-floats" Gnu "/* _Float16, _Float128 and __float128, each where the compiler has it */",
     Declspec "declspec" Varies "struct __declspec(align(8)) s@ { int __declspec(align(8)) a; };",
     FixedEnums "fixed-enums" Varies "enum e@ : short { a@ };",
     HugeEnums "huge-enums" Varies "enum e@ { a@ = -1, b@ = 18446744073709551615u };",

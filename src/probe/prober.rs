@@ -127,10 +127,11 @@ impl Prober {
         self.byte_order
     }
 
-    /// This prober with a time limit that suits a small probe, so that each hang costs little while it is tracked down.
+    /// This prober with `patience` times the time limit that suits a small probe, so that each hang costs little.
     #[must_use]
-    pub fn hurried(&self) -> Self {
-        let time_limit = (self.trial_time * 20).max(LEAST_TIME_LIMIT).min(self.compiler.launcher().time_limit());
+    pub fn hurried(&self, patience: u32) -> Self {
+        let time_limit =
+            ((self.trial_time * 20).max(LEAST_TIME_LIMIT) * patience).min(self.compiler.launcher().time_limit());
         Self { compiler: self.compiler.limited_to(time_limit), ..self.clone() }
     }
 

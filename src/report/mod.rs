@@ -1,3 +1,4 @@
 //! Results as text, JSON, JUnit, Markdown, HTML and SVG.
 
 pub mod run;
+pub mod targets;

@@ -39,7 +39,7 @@ fn survey(prober: &Prober, abi: &Abi) -> Result<Dialect, Failure> {
         let measured = if matches!(query, Query::Feature(_)) { &[][..] } else { &["sizeof(t@)", "__alignof__(t@)"] };
         Question { declarations: query.text(), values: measured.iter().map(|&value| value.to_owned()).collect() }
     };
-    let answers = prober.hurried().ask(&queries.iter().map(question).collect::<Vec<_>>())?;
+    let answers = prober.hurried(2).ask(&queries.iter().map(question).collect::<Vec<_>>())?;
     let mut dialect = Dialect::new(gnu);
     for (query, answer) in queries.into_iter().zip(answers) {
         match answer.as_deref() {

@@ -1,0 +1,226 @@
+//! Tracks down the cases on which a compiler crashes, hangs or reports errors, and still compares the others.
+//!
+//! Finding one such case in a batch takes many compiler runs. So once a cause is minimized, the cases that hold the same
+//! constructs are counted for it and set aside.
+
+use super::pairing::{Outcome, Pairing};
+use super::signature::Signature;
+use super::{Evidence, Finding, FindingKind};
+use crate::ctype::Unit;
+use crate::model::Layouts;
+use crate::probe::{BatchFailure, sift};
+use crate::reduce::shrink;
+use crate::toolchain::Failure;
+
+/// How many signatures of cases that compiled are kept, to refute a signature that is too general.
+const PASSED_KEPT: usize = 2000;
+
+/// A case with its index among its seed's cases, if it was generated.
+pub(super) type Numbered<'a> = (Option<u64>, &'a Unit);
+
+struct Fault {
+    finding: Finding,
+    symptom: Symptom,
+    /// The constructs that its cases have in common.
+    signature: Signature,
+    /// How many cases that the signature missed were minimized to this same fault.
+    repeats: u64,
+}
+
+/// What stays the same when a failing case shrinks.
+#[derive(Clone, PartialEq, Eq)]
+struct Symptom(FindingKind, String);
+
+impl Symptom {
+    fn of(failure: &Failure) -> Self {
+        let message = match failure {
+            Failure::Rejected(messages) | Failure::Crashed(messages) => {
+                let line = messages
+                    .lines()
+                    .find(|line| line.contains("error"))
+                    .or(messages.lines().next())
+                    .unwrap_or_default();
+                line.split_once("error: ").map_or(line, |(_, message)| message)
+            }
+            Failure::Unusable(reason) => reason,
+            _ => "",
+        };
+        // Names in quotes and numbers change from case to case.
+        let unquoted: String = message.split('\'').step_by(2).collect::<Vec<_>>().join("…");
+        Self(FindingKind::of(failure), unquoted.replace(|c: char| c.is_ascii_digit(), ""))
+    }
+
+    fn cause(&self, failure: &Failure) -> String {
+        match (failure, self.1.trim()) {
+            (Failure::TimedOut(_), _) => "the compiler or its probe does not finish".to_owned(),
+            (Failure::Unusable(reason), _) => format!("the compiler's output is not usable: {reason}"),
+            (Failure::Rejected(_), message) => format!("the compiler rejects valid declarations: {message}"),
+            (_, message) => format!("the compiler or its probe crashes: {message}"),
+        }
+    }
+}
+
+pub(super) struct Faults<'a> {
+    pairing: &'a Pairing,
+    faults: Vec<Fault>,
+    passed: Vec<Signature>,
+}
+
+/// The signatures of the known faults that no case has been seen to hold and compile.
+#[derive(Clone, Default)]
+pub(super) struct Suspects(Vec<(usize, Signature)>);
+
+impl Suspects {
+    /// The fault that `unit` is taken to hit.
+    pub fn fault_of(&self, unit: &Unit) -> Option<usize> {
+        let signature = std::cell::LazyCell::new(|| Signature::of(unit));
+        self.0.iter().find(|(_, common)| common.is_in(&signature)).map(|(fault, _)| *fault)
+    }
+}
+
+impl<'a> Faults<'a> {
+    pub fn new(pairing: &'a Pairing) -> Self {
+        Self { pairing, faults: Vec::new(), passed: Vec::new() }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.faults.iter().map(|fault| &fault.finding)
+    }
+
+    fn is_telling(&self, signature: &Signature) -> bool {
+        !self.passed.iter().any(|passed| signature.is_in(passed))
+    }
+
+    pub fn suspects(&self) -> Suspects {
+        let signatures = self.faults.iter().map(|fault| fault.signature.clone()).enumerate();
+        Suspects(signatures.filter(|(_, signature)| self.is_telling(signature)).collect())
+    }
+
+    /// Counts one more case for a fault.
+    pub fn count(&mut self, fault: usize) {
+        self.faults[fault].finding.count += 1;
+    }
+
+    /// The outcome of each case of a batch that failed, or none for one that is counted for a fault.
+    pub fn isolate(&mut self, cases: &[Numbered], model: &mut Layouts) -> Result<Vec<Option<Outcome>>, Failure> {
+        let hurried = self.pairing.with_probers(|prober| prober.hurried(1));
+        let mut outcomes = Vec::with_capacity(cases.len());
+        // The first culprit is found soonest from a small start, and what is left then compiles at once.
+        let (mut rest, mut size) = (cases, 1);
+        while !rest.is_empty() {
+            let (next, later) = rest.split_at(size.min(rest.len()));
+            let results = sift(next, &mut |cases| self.attempt(&hurried, cases, model))?;
+            outcomes.extend(results.into_iter().map(|result| result.ok().flatten()));
+            (rest, size) = (later, size * 3);
+        }
+        Ok(outcomes)
+    }
+
+    fn attempt(
+        &mut self,
+        hurried: &Pairing,
+        cases: &[Numbered],
+        model: &mut Layouts,
+    ) -> Result<Vec<Option<Outcome>>, BatchFailure> {
+        let suspects = self.suspects();
+        let faults: Vec<_> = cases.iter().map(|(_, unit)| suspects.fault_of(unit)).collect();
+        let live: Vec<_> =
+            cases.iter().zip(&faults).filter(|(_, fault)| fault.is_none()).map(|(case, _)| *case).collect();
+        let units: Vec<_> = live.iter().map(|(_, unit)| *unit).collect();
+        let outcomes = match (if units.is_empty() { Ok(Vec::new()) } else { hurried.compare(&units, model) }, &live[..])
+        {
+            (Ok(outcomes), _) => {
+                self.remember_passed(units.iter().copied());
+                outcomes
+            }
+            (Err(batch), &[case]) if !batch.failure.ends_the_run() => {
+                Vec::from_iter(self.diagnose(hurried, case, batch.failure)?)
+            }
+            // Each culprit must come here alone, so the compiler's blame is not passed on.
+            (Err(batch), _) => return Err(batch.failure.into()),
+        };
+        faults.iter().flatten().for_each(|&fault| self.count(fault));
+        let mut outcomes = outcomes.into_iter();
+        Ok(faults.iter().map(|fault| if fault.is_some() { None } else { outcomes.next() }).collect())
+    }
+
+    fn remember_passed<'u>(&mut self, units: impl Iterator<Item = &'u Unit>) {
+        self.passed.extend(units.take(PASSED_KEPT.saturating_sub(self.passed.len())).map(Signature::of));
+    }
+
+    /// Counts a case that failed alone. It has an outcome after all if it was only slow.
+    fn diagnose(
+        &mut self,
+        hurried: &Pairing,
+        (index, unit): Numbered,
+        mut failure: Failure,
+    ) -> Result<Option<Outcome>, Failure> {
+        let (symptom, signature) = (Symptom::of(&failure), Signature::of(unit));
+        if let Some(fault) = self.known_fault(&symptom, &signature) {
+            self.faults[fault].signature = self.faults[fault].signature.and(&signature);
+            self.count(fault);
+            return Ok(None);
+        }
+        if let Some(fault) =
+            self.faults.iter().position(|fault| fault.symptom == symptom && !(fault.repeats + 1).is_power_of_two())
+        {
+            self.faults[fault].repeats += 1;
+            self.count(fault);
+            return Ok(None);
+        }
+        if matches!(failure, Failure::TimedOut(_)) {
+            match self.pairing.compare_one(unit) {
+                Ok(outcome) => return Ok(Some(outcome)),
+                Err(confirmed) if !confirmed.ends_the_run() => failure = confirmed,
+                Err(_) => {}
+            }
+        }
+        self.minimize(hurried, (index, unit), failure);
+        Ok(None)
+    }
+
+    /// A fault with this symptom whose signature the case holds, or can be widened to hold and still be telling.
+    fn known_fault(&self, symptom: &Symptom, signature: &Signature) -> Option<usize> {
+        let explains = |known: &Signature| known.is_in(signature) || self.is_telling(&known.and(signature));
+        self.faults.iter().position(|fault| fault.symptom == *symptom && explains(&fault.signature))
+    }
+
+    fn minimize(&mut self, hurried: &Pairing, (index, unit): Numbered, failure: Failure) {
+        let symptom = Symptom::of(&failure);
+        let mut neighbours = Vec::new();
+        // One bad candidate would fail all that are compiled with it.
+        let shrunk = shrink(unit.clone(), failure.clone(), |candidates| {
+            for (position, candidate) in
+                candidates.iter().enumerate().filter(|(_, candidate)| hurried.seems_valid(candidate))
+            {
+                match hurried.compare_one(candidate) {
+                    Ok(_) => neighbours.push(Signature::of(candidate)),
+                    Err(failure) if failure.ends_the_run() => return Err(failure),
+                    Err(failure) if Symptom::of(&failure) == symptom => return Ok(Some((position, failure))),
+                    Err(_) => {}
+                }
+            }
+            Ok(None)
+        });
+        self.passed.append(&mut neighbours);
+
+        let expected =
+            Layouts::of(&shrunk.unit, self.pairing.expected_abi()).predict_all(&shrunk.unit).unwrap_or_default();
+        let evidence = self.pairing.evidence(&shrunk.unit, &Outcome { expected, observed: Vec::new() });
+        // The time limit to report is the full one.
+        let messages = if symptom.0 == FindingKind::Timeout { &failure } else { &shrunk.proof }.to_string();
+        let finding = Finding::new(
+            symptom.0,
+            self.pairing.rig.name(),
+            symptom.cause(&failure),
+            Evidence { messages, index, ..evidence },
+        );
+        match self.faults.iter_mut().find(|fault| fault.finding.id == finding.id) {
+            Some(fault) => {
+                fault.finding.count += 1;
+                fault.repeats += 1;
+            }
+            None => self.faults.push(Fault { finding, symptom, signature: Signature::of(&shrunk.unit), repeats: 0 }),
+        }
+    }
+}

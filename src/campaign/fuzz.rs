@@ -1,0 +1,134 @@
+//! The parallel run: shares batches of generated cases out between workers, and time between targets.
+
+use std::ops::Range;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::lane::{Lane, lock};
+use super::{Pairing, Selection, Summary};
+use crate::generate::{Dialect, generate};
+use crate::toolchain::{Failure, ToolError};
+
+/// Larger batches save little of a compiler's start, and cost it more for each case.
+const LARGEST_BATCH: u64 = 2000;
+/// A timed run starts with small batches, so that even a short one reaches every target.
+const FIRST_TIMED_BATCH: u64 = 125;
+/// How long what was started before the deadline may go on after it.
+const GRACE: Duration = Duration::from_secs(3);
+
+/// The end of a run. What was found is in `summary` even if there are errors.
+#[derive(Debug)]
+pub struct Ending {
+    /// What was compared and found.
+    pub summary: Summary,
+    /// The targets that could not be tested, or not to the end.
+    pub errors: Vec<ToolError>,
+}
+
+/// What has been handed out for one target.
+#[derive(Clone, Default)]
+struct Queue {
+    taken: u64,
+    batches: u64,
+    running: u32,
+    spent: Duration,
+    error: Option<Failure>,
+}
+
+struct Run<'a> {
+    selection: &'a Selection,
+    lanes: Vec<(Lane<'a>, Dialect)>,
+    queues: Mutex<Vec<Queue>>,
+    batch_size: u64,
+}
+
+/// Tests the selected cases on each pairing, on all of rayon's threads. `watch` sees the summary after every batch.
+pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary) + Sync) -> Ending {
+    let stops = || pairings.iter().map(|pairing| pairing.rig.prober.compiler().launcher().stop());
+    if let Some(deadline) = selection.deadline {
+        stops().for_each(|stop| stop.at(deadline.max(Instant::now()) + GRACE));
+    }
+    // Every worker gets as many batches as the others.
+    let workers = rayon::current_num_threads().div_ceil(pairings.len().max(1)) as u64;
+    let batches = selection.count().div_ceil(LARGEST_BATCH).max(1).next_multiple_of(workers);
+    let run = Run {
+        selection,
+        lanes: pairings
+            .iter()
+            .map(|pairing| (Lane::new(pairing), pairing.dialect().limited_to(selection.features)))
+            .collect(),
+        queues: Mutex::new(vec![Queue::default(); pairings.len()]),
+        batch_size: selection.count().div_ceil(batches).max(FIRST_TIMED_BATCH),
+    };
+    let watching = Mutex::new(());
+    rayon::broadcast(|_| {
+        while let Some((target, number, positions)) = run.next_batch() {
+            run.test(target, number, positions);
+            // In turn, so that no summary follows a newer one.
+            let _turn = lock(&watching);
+            watch(run.summary());
+        }
+    });
+
+    let (mut summary, interrupted) = (run.summary(), stops().any(|stop| stop.interrupted()));
+    let failures = lock(&run.queues)
+        .iter()
+        .zip(&summary.targets)
+        .map(|(queue, target)| match &queue.error {
+            Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
+            _ if target.cases == target.failures && selection.count() > 0 => {
+                Some(Failure::Unusable("not one case was compared".into()))
+            }
+            _ => None,
+        })
+        .collect::<Vec<_>>();
+    let errors = pairings
+        .iter()
+        .zip(failures)
+        .filter_map(|(pairing, failure)| Some(pairing.rig.prober.compiler().broken(failure?)));
+    let errors: Vec<_> = errors.filter(|_| !interrupted).collect();
+    summary.complete = !interrupted && errors.is_empty();
+    Ending { summary, errors }
+}
+
+impl Run<'_> {
+    /// A batch of the target that has had the least time: the target, the batch's number, and its cases.
+    fn next_batch(&self) -> Option<(usize, u64, Range<u64>)> {
+        let (total, deadline) = (self.selection.count(), self.selection.deadline);
+        let overdue = deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let mut queues = lock(&self.queues);
+        let open = |queue: &Queue| queue.taken < total && queue.error.is_none() && (!overdue || queue.batches == 0);
+        let waiting = queues.iter_mut().enumerate().filter(|(_, queue)| open(queue));
+        let (target, queue) = waiting.min_by_key(|(_, queue)| (queue.running, queue.spent))?;
+        let size =
+            if deadline.is_some() { self.batch_size.min(queue.taken + FIRST_TIMED_BATCH) } else { self.batch_size };
+        let batch = (target, queue.batches, queue.taken..total.min(queue.taken.saturating_add(size)));
+        (queue.taken, queue.batches, queue.running) = (batch.2.end, queue.batches + 1, queue.running + 1);
+        Some(batch)
+    }
+
+    fn test(&self, target: usize, number: u64, positions: Range<u64>) {
+        let (start, (lane, dialect)) = (Instant::now(), &self.lanes[target]);
+        let indices = positions.map(|taken| self.selection.index(taken));
+        let units: Vec<_> = indices.map(|index| (index, generate(self.selection.seed, index, dialect))).collect();
+        let result = lane.test(number, &units.iter().map(|(index, unit)| (Some(*index), unit)).collect::<Vec<_>>());
+        lane.add_time(start.elapsed().as_secs_f64());
+        let queue = &mut lock(&self.queues)[target];
+        queue.running -= 1;
+        queue.spent += start.elapsed();
+        if queue.error.as_ref().is_none_or(|error| *error == Failure::Stopped) {
+            queue.error = result.err().or(queue.error.take());
+        }
+    }
+
+    fn summary(&self) -> Summary {
+        let mut summary = Summary::new(Some(self.selection.seed), self.selection.shard);
+        for (lane, _) in &self.lanes {
+            let (target, mut findings) = lane.results();
+            findings.iter_mut().for_each(|finding| finding.evidence.seed = summary.seed);
+            summary.targets.push(target);
+            summary.findings.append(&mut findings);
+        }
+        summary
+    }
+}

@@ -1,0 +1,136 @@
+//! The testing of one target: batches go in, and counts and findings come out.
+
+use std::collections::BTreeSet;
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use super::faults::{Faults, Numbered, Suspects};
+use super::mismatches::{Compared, Mismatches};
+use super::pairing::Pairing;
+use super::{Finding, TargetSummary};
+use crate::model::{Coverage, Layouts, Rule};
+use crate::toolchain::Failure;
+
+/// A batch may take this many times as long as a small probe before it is split.
+const BATCH_PATIENCE: u32 = 5;
+
+/// Batches are compiled in any order, but what they find is sorted in theirs. So which case stands for a cause does not
+/// depend on the number of jobs.
+pub(super) struct Lane<'a> {
+    pairing: &'a Pairing,
+    for_batches: Pairing,
+    triage: Mutex<(Mismatches<'a>, Faults<'a>)>,
+    tally: Mutex<Tally>,
+    turn_ended: Condvar,
+}
+
+#[derive(Default)]
+struct Tally {
+    summary: TargetSummary,
+    coverage: Coverage,
+    findings: Vec<Finding>,
+    suspects: Suspects,
+    /// The first batch that has not ended, and the later ones that have.
+    turn: u64,
+    ended: BTreeSet<u64>,
+}
+
+/// The counts are valid even if a worker panicked, and the panic itself ends the run.
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Ends a batch's turn however the batch ends.
+struct Turn<'l, 'a>(&'l Lane<'a>, u64);
+
+impl Drop for Turn<'_, '_> {
+    fn drop(&mut self) {
+        let tally = &mut *lock(&self.0.tally);
+        tally.ended.insert(self.1);
+        while tally.ended.remove(&tally.turn) {
+            tally.turn += 1;
+        }
+        self.0.turn_ended.notify_all();
+    }
+}
+
+impl<'a> Lane<'a> {
+    pub fn new(pairing: &'a Pairing) -> Self {
+        Self {
+            pairing,
+            for_batches: pairing.with_probers(|prober| prober.hurried(BATCH_PATIENCE)),
+            triage: Mutex::new((Mismatches::new(pairing), Faults::new(pairing))),
+            tally: Mutex::new(Tally { summary: pairing.summary(), ..Tally::default() }),
+            turn_ended: Condvar::new(),
+        }
+    }
+
+    /// What has been compared and found so far.
+    pub fn results(&self) -> (TargetSummary, Vec<Finding>) {
+        let tally = lock(&self.tally);
+        let rules = Rule::ALL.iter().map(|&rule| (rule, tally.coverage.count(rule)));
+        let rules = rules.filter(|&(rule, count)| count > 0 || rule.exists_in(self.pairing.expected_abi()));
+        let rules = rules.map(|(rule, count)| (rule.name().to_owned(), count)).collect();
+        (TargetSummary { rules, ..tally.summary.clone() }, tally.findings.clone())
+    }
+
+    pub fn add_time(&self, seconds: f64) {
+        lock(&self.tally).summary.seconds += seconds;
+    }
+
+    /// Tests batch `number`. Every number from 0 on must be given to this once.
+    ///
+    /// It fails with [`Failure::Stopped`] if the run stopped before any result, and with the compiler's own failure if
+    /// the run stopped before that was tracked down.
+    pub fn test(&self, number: u64, cases: &[Numbered]) -> Result<(), Failure> {
+        let _turn = Turn(self, number);
+        let suspects = lock(&self.tally).suspects.clone();
+        let (mut live, mut set_aside) = (Vec::with_capacity(cases.len()), Vec::new());
+        for &case in cases {
+            match suspects.fault_of(case.1) {
+                Some(fault) => set_aside.push(fault),
+                None => live.push(case),
+            }
+        }
+        let mut model = Layouts::new(self.pairing.expected_abi());
+        let units: Vec<_> = live.iter().map(|(_, unit)| *unit).collect();
+        let outcomes = match self.for_batches.compare(&units, &mut model) {
+            Ok(outcomes) => outcomes.into_iter().map(Some).collect(),
+            Err(batch) if batch.failure.ends_the_run() => return Err(batch.failure),
+            Err(batch) => self.in_turn(number, |_, faults| match faults.isolate(&live, &mut model) {
+                Err(Failure::Stopped) if faults.findings().next().is_none() => Err(batch.failure),
+                isolated => isolated,
+            })?,
+        };
+        let compared = live
+            .iter()
+            .zip(outcomes)
+            .filter_map(|(&(index, unit), outcome)| Some(Compared { index, unit, outcome: outcome? }));
+        let compared: Vec<_> = compared.collect();
+        let mismatches = compared.iter().filter(|case| case.outcome.differs()).count();
+        if mismatches > 0 || !set_aside.is_empty() {
+            self.in_turn(number, |groups, faults| {
+                set_aside.into_iter().for_each(|fault| faults.count(fault));
+                groups.add(&compared);
+            });
+        }
+
+        let tally = &mut *lock(&self.tally);
+        tally.summary.cases += cases.len() as u64;
+        tally.summary.records += compared.iter().map(|case| case.outcome.observed.len() as u64).sum::<u64>();
+        tally.summary.mismatches += mismatches as u64;
+        tally.summary.failures += (cases.len() - compared.len()) as u64;
+        tally.coverage += model.coverage();
+        Ok(())
+    }
+
+    /// Does `job` once all earlier batches have ended.
+    fn in_turn<T>(&self, number: u64, job: impl FnOnce(&mut Mismatches<'a>, &mut Faults<'a>) -> T) -> T {
+        drop(self.turn_ended.wait_while(lock(&self.tally), |tally| tally.turn < number));
+        let (mismatches, faults) = &mut *lock(&self.triage);
+        let result = job(mismatches, faults);
+        let tally = &mut *lock(&self.tally);
+        tally.findings = mismatches.findings().chain(faults.findings()).cloned().collect();
+        tally.suspects = faults.suspects();
+        result
+    }
+}

@@ -1,0 +1,261 @@
+//! Sorts the cases that differ by their causes, and minimizes one case of each.
+//!
+//! A cause is a parameter whose change makes the model give what the compiler gave. Testing that needs no compiler, so
+//! a frequent cause costs little. Only what no parameter explains is minimized to see whether it is new.
+
+use super::pairing::{Outcome, Pairing};
+use super::signature::Signature;
+use super::{Finding, FindingKind};
+use crate::abi::{Abi, Change};
+use crate::compare::{Difference, first_difference};
+use crate::ctype::Unit;
+use crate::fit::{Sample, fit};
+use crate::generate::generate;
+use crate::model::Layouts;
+use crate::probe::sift;
+use crate::reduce::{Shrunk, shrink};
+use crate::toolchain::Failure;
+
+/// With fewer cases than this, a wrong parameter could fit by chance.
+const LEAST_EVIDENCE: usize = 600;
+/// After this many minimizations of unexplained cases, they become ever rarer, so that they cannot stall the run.
+const FREE_MINIMIZATIONS: u64 = 24;
+
+/// A case that was compared.
+pub(super) struct Compared<'a> {
+    /// Its index among its seed's cases, if it was generated.
+    pub index: Option<u64>,
+    pub unit: &'a Unit,
+    pub outcome: Outcome,
+}
+
+struct Group {
+    finding: Finding,
+    /// What its cases have in common, if no parameter explains them.
+    signature: Option<Signature>,
+}
+
+pub(super) struct Mismatches<'a> {
+    pairing: &'a Pairing,
+    causes: Causes,
+    groups: Vec<Group>,
+    /// How many cases neither a parameter nor a group's signature accounted for.
+    strangers: u64,
+    fitted_once: bool,
+}
+
+/// The changes that turn the expected ABI into the observed one.
+struct Causes {
+    base: Abi,
+    changes: Vec<Change>,
+    all: Abi,
+    /// For each change, the base with only it, and with all the others.
+    variants: Vec<(Abi, Abi)>,
+}
+
+impl Causes {
+    fn new(base: &Abi, all: Abi) -> Self {
+        let changes = base.changes_to(&all);
+        let variants =
+            changes.iter().map(|change| (base.with([change]), all.with([&change.parameter().of(base)]))).collect();
+        Self { base: base.clone(), changes, all, variants }
+    }
+
+    /// The changes that a difference is due to: one that is enough, or else all that are needed.
+    fn of(&self, unit: &Unit, outcome: &Outcome) -> Vec<usize> {
+        let sample = outcome.sample(unit);
+        if !sample.agrees_with(&self.all) || !(Sample { unit, observed: &outcome.expected }).agrees_with(&self.base) {
+            return Vec::new();
+        }
+        let indices = || 0..self.changes.len();
+        let needed: Vec<_> = indices().filter(|&index| !sample.agrees_with(&self.variants[index].1)).collect();
+        let enough = |index: &usize| sample.agrees_with(&self.variants[*index].0);
+        match needed.iter().copied().chain(indices()).find(enough) {
+            Some(index) => vec![index],
+            None if needed.is_empty() => indices()
+                .filter(|&index| !Sample { unit, observed: &outcome.expected }.agrees_with(&self.variants[index].0))
+                .take(1)
+                .collect(),
+            None => needed,
+        }
+    }
+
+    /// What the two ABIs predict.
+    fn simulate(&self, unit: &Unit) -> Option<Outcome> {
+        let predict = |abi| Layouts::of(unit, abi).predict_all(unit).ok();
+        Some(Outcome { expected: predict(&self.base)?, observed: predict(&self.all)? })
+    }
+}
+
+impl<'a> Mismatches<'a> {
+    pub fn new(pairing: &'a Pairing) -> Self {
+        let causes = Causes::new(pairing.expected_abi(), pairing.rig.abi.clone());
+        Self { pairing, causes, groups: Vec::new(), strangers: 0, fitted_once: false }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.groups.iter().map(|group| &group.finding)
+    }
+
+    /// Counts each case of `batch` that differs for its cause. Those that agree are evidence against wrong causes.
+    pub fn add(&mut self, batch: &[Compared]) {
+        let differing = || batch.iter().filter(|case| case.outcome.differs());
+        let is_new = |case: &Compared| {
+            self.causes.of(case.unit, &case.outcome).is_empty() && self.group_holding(case.unit).is_none()
+        };
+        if (!self.fitted_once || self.strangers < FREE_MINIMIZATIONS) && differing().any(is_new) {
+            self.refit(batch);
+        }
+        let mut explained: Vec<_> = differing().map(|case| (case, self.causes.of(case.unit, &case.outcome))).collect();
+        // A case with one cause makes the better example of it.
+        explained.sort_by_key(|(_, causes)| causes.len() > 1);
+        for (case, causes) in explained {
+            if causes.is_empty() {
+                self.add_unexplained(case);
+            }
+            causes.into_iter().for_each(|cause| self.add_explained(case, cause));
+        }
+    }
+
+    fn refit(&mut self, batch: &[Compared]) {
+        let dialect = self.pairing.dialect();
+        let extra: Vec<_> = (batch.len()..LEAST_EVIDENCE).map(|index| generate(0, index as u64, &dialect)).collect();
+        // They only sharpen the diagnosis, which goes on without them if the compiler fails.
+        let observed = if extra.is_empty() {
+            Vec::new()
+        } else {
+            self.pairing.rig.prober.observe(&Vec::from_iter(&extra)).unwrap_or_default()
+        };
+        let extra = extra.iter().zip(&observed).map(|(unit, observed)| Sample { unit, observed });
+        let samples: Vec<_> = batch.iter().map(|case| case.outcome.sample(case.unit)).chain(extra).collect();
+        let all = self.causes.all.with(&fit(&self.causes.all, &samples));
+        (self.causes, self.fitted_once) = (Causes::new(&self.causes.base, all), true);
+    }
+
+    fn add_explained(&mut self, case: &Compared, cause: usize) {
+        let change = &self.causes.changes[cause];
+        let parameter = Some(change.to_string());
+        if let Some(group) = self.groups.iter_mut().find(|group| group.finding.evidence.parameter == parameter) {
+            group.finding.count += 1;
+            return;
+        }
+        let most_causes = self.causes.of(case.unit, &case.outcome).len();
+        let shows_cause = |unit: &Unit, outcome: &Outcome| {
+            outcome.differs()
+                && Some(self.causes.of(unit, outcome))
+                    .is_some_and(|causes| causes.contains(&cause) && causes.len() <= most_causes)
+        };
+        // The model stands in for the compiler on the way, and the compiler has the last word.
+        let rehearsed = shrink(case.unit.clone(), (), |candidates| {
+            let shows = |unit: &Unit| {
+                self.pairing.seems_valid(unit)
+                    && self.causes.simulate(unit).is_some_and(|outcome| shows_cause(unit, &outcome))
+            };
+            Ok::<_, Failure>(candidates.iter().position(shows).map(|index| (index, ())))
+        });
+        let shrunk = match self.pairing.compare_one(&rehearsed.unit) {
+            Ok(proof) if shows_cause(&rehearsed.unit, &proof) => Shrunk { unit: rehearsed.unit, proof, error: None },
+            _ => self.minimize(case, shows_cause),
+        };
+        let cause = match &self.pairing.against {
+            None => format!("the compiler behaves as if {}", change.clause()),
+            Some(other) => format!("unlike {}, the compiler behaves as if {}", other.name(), change.clause()),
+        };
+        let finding = self.finding(case, &shrunk, cause, parameter);
+        self.groups.push(Group { finding, signature: None });
+    }
+
+    fn group_holding(&self, unit: &Unit) -> Option<usize> {
+        let signature = std::cell::LazyCell::new(|| Signature::of(unit));
+        self.groups.iter().position(|group| group.signature.as_ref().is_some_and(|common| common.is_in(&signature)))
+    }
+
+    fn add_unexplained(&mut self, case: &Compared) {
+        let signature = Signature::of(case.unit);
+        let likely = self.group_holding(case.unit);
+        // A case that only looks like a known one is checked now and then, lest a frequent cause hide a rare one.
+        let due = match likely {
+            Some(group) => self.groups[group].finding.count.is_power_of_two() && self.groups[group].finding.count > 8,
+            None => {
+                self.strangers += 1;
+                self.strangers <= FREE_MINIMIZATIONS || self.strangers.is_power_of_two()
+            }
+        };
+        let missing = |common: &Signature| common.len() - common.and(&signature).len();
+        let nearest = (0..self.groups.len())
+            .filter_map(|group| Some((missing(self.groups[group].signature.as_ref()?), group)))
+            .min();
+        let stopping = self.pairing.rig.prober.compiler().launcher().stop().requested();
+        if let Some((_, group)) = nearest.filter(|_| !due || stopping) {
+            self.groups[group].finding.count += 1;
+            return;
+        }
+
+        let shrunk = self.minimize(case, |unit, outcome| outcome.differs() && self.causes.of(unit, outcome).is_empty());
+        let finding = self.finding(case, &shrunk, describe(&shrunk.unit, &shrunk.proof, self.pairing), None);
+        let common = Signature::of(&shrunk.unit).and(&signature);
+        match self.groups.iter_mut().find(|group| group.finding.id == finding.id) {
+            Some(group) => {
+                group.finding.count += 1;
+                group.signature = group.signature.as_ref().map(|known| known.and(&common));
+            }
+            None => self.groups.push(Group { finding, signature: Some(common) }),
+        }
+    }
+
+    /// Shrinks a case with the compilers, many candidates to a run.
+    fn minimize(&self, case: &Compared, wanted: impl Fn(&Unit, &Outcome) -> bool) -> Shrunk<Outcome, Failure> {
+        let pairing = self.pairing.with_probers(|prober| prober.hurried(4));
+        let (mut model, model_accepts) = (Layouts::new(pairing.expected_abi()), !case.outcome.expected.is_empty());
+        shrink(case.unit.clone(), case.outcome.clone(), |candidates| {
+            let valid: Vec<_> = (0..candidates.len())
+                .filter(|&index| !model_accepts || pairing.seems_valid(&candidates[index]))
+                .collect();
+            let units: Vec<_> = valid.iter().map(|&index| &candidates[index]).collect();
+            let outcomes = sift(&units, &mut |batch| pairing.compare(batch, &mut model))?;
+            let compared = valid.into_iter().zip(outcomes).filter_map(|(index, outcome)| Some((index, outcome.ok()?)));
+            Ok(compared.into_iter().find(|(index, outcome)| wanted(&candidates[*index], outcome)))
+        })
+    }
+
+    fn finding(
+        &self,
+        case: &Compared,
+        shrunk: &Shrunk<Outcome, Failure>,
+        cause: String,
+        parameter: Option<String>,
+    ) -> Finding {
+        let evidence =
+            super::Evidence { parameter, index: case.index, ..self.pairing.evidence(&shrunk.unit, &shrunk.proof) };
+        let cause = if shrunk.error.is_some() {
+            format!("{cause} (the run ended before this case was minimal)")
+        } else {
+            cause
+        };
+        Finding::new(FindingKind::Mismatch, self.pairing.rig.name(), cause, evidence)
+    }
+}
+
+/// What differs first, for a cause that has no better name.
+fn describe(unit: &Unit, outcome: &Outcome, pairing: &Pairing) -> String {
+    if let Err(error) = Layouts::of(unit, pairing.expected_abi()).predict_all(unit)
+        && pairing.against.is_none()
+    {
+        return format!("the compiler accepts what the model refuses: {error}");
+    }
+    let mut pairs = unit.subjects().zip(outcome.expected.iter().zip(&outcome.observed));
+    let first =
+        pairs.find_map(|(subject, (expected, observed))| Some((subject, first_difference(expected, observed)?)));
+    let what = first.map_or("the records".to_owned(), |(subject, difference)| {
+        let name = subject.name(unit);
+        match difference {
+            Difference::Member(index) => {
+                format!("the place of `{}` in `{name}`", unit.reached(subject.record)[index].name)
+            }
+            Difference::Size => format!("the size of `{name}`"),
+            Difference::Align => format!("the alignment of `{name}`"),
+            Difference::MemberAlign => format!("the alignment of `{name}` as a member"),
+        }
+    });
+    format!("no parameter explains {what}")
+}

@@ -1,0 +1,136 @@
+//! The two sources of layouts that are compared on one target.
+
+use super::lane::Lane;
+use super::{Evidence, Finding, FindingKind, TargetSummary, repro};
+use crate::abi::Abi;
+use crate::compare::agree;
+use crate::ctype::{Layout, Unit};
+use crate::fit::Sample;
+use crate::generate::{Dialect, Feature};
+use crate::model::{Layouts, Rule};
+use crate::probe::{BatchFailure, Prober};
+use crate::rig::Rig;
+use crate::syntax::print;
+use crate::toolchain::Failure;
+
+/// A compiler, and what it is compared with: the model, or another compiler.
+#[derive(Clone, Debug)]
+pub struct Pairing {
+    /// The target's compiler.
+    pub rig: Rig,
+    /// The other compiler, if there is one.
+    pub against: Option<Rig>,
+}
+
+/// What the two sources said of one case.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Outcome {
+    /// By the model or the other compiler. It is empty if the model finds the case invalid.
+    pub expected: Vec<Layout>,
+    pub observed: Vec<Layout>,
+}
+
+impl Outcome {
+    pub fn differs(&self) -> bool {
+        !agree(&self.expected, &self.observed)
+    }
+
+    pub fn sample<'a>(&'a self, unit: &'a Unit) -> Sample<'a> {
+        Sample { unit, observed: &self.observed }
+    }
+}
+
+impl Pairing {
+    /// What both sources accept.
+    pub fn dialect(&self) -> Dialect {
+        self.against.as_ref().map_or_else(|| self.rig.dialect.clone(), |other| self.rig.dialect.and(&other.dialect))
+    }
+
+    /// The ABI that describes the expected layouts.
+    pub(super) fn expected_abi(&self) -> &Abi {
+        &self.against.as_ref().unwrap_or(&self.rig).abi
+    }
+
+    /// This pairing with each prober changed.
+    pub(super) fn with_probers(&self, change: impl Fn(&Prober) -> Prober) -> Self {
+        let changed = |rig: &Rig| Rig { prober: change(&rig.prober), ..rig.clone() };
+        Self { rig: changed(&self.rig), against: self.against.as_ref().map(changed) }
+    }
+
+    /// Asks both sources. `model` has the expected ABI, and counts its rules whichever is the judge.
+    pub(super) fn compare(&self, units: &[&Unit], model: &mut Layouts) -> Result<Vec<Outcome>, BatchFailure> {
+        let observed = self.rig.prober.observe(units)?;
+        let mut other = self.against.as_ref().map(|other| other.prober.observe(units)).transpose()?.map(Vec::into_iter);
+        let outcome = |(unit, observed): (&&Unit, _)| {
+            model.restart(unit);
+            let expected = other.as_mut().map_or_else(|| model.predict_all(unit).ok(), Iterator::next);
+            Outcome { expected: expected.unwrap_or_default(), observed }
+        };
+        Ok(units.iter().zip(observed).map(outcome).collect())
+    }
+
+    pub(super) fn compare_one(&self, unit: &Unit) -> Result<Outcome, Failure> {
+        let outcomes = self.compare(&[unit], &mut Layouts::new(self.expected_abi())).map_err(|batch| batch.failure)?;
+        Ok(outcomes.into_iter().next().unwrap_or_default())
+    }
+
+    /// Whether the compilers should accept `unit`, as far as the model can tell.
+    pub(super) fn seems_valid(&self, unit: &Unit) -> bool {
+        std::iter::once(&self.rig).chain(&self.against).all(|rig| {
+            let layouts = Layouts::of(unit, &rig.abi);
+            let misaligned = layouts.coverage().count(Rule::MisalignedElements) > 0;
+            layouts.predict_all(unit).is_ok() && (!misaligned || rig.dialect.features().has(Feature::MisalignedArrays))
+        })
+    }
+
+    /// Compares `units`, and minimizes one for each cause of a difference or failure.
+    pub fn examine(&self, units: &[Unit]) -> Result<(TargetSummary, Vec<Finding>), Failure> {
+        let lane = Lane::new(self);
+        lane.test(0, &units.iter().map(|unit| (None, unit)).collect::<Vec<_>>())?;
+        Ok(lane.results())
+    }
+
+    /// Its line of a summary, before any case.
+    pub fn summary(&self) -> TargetSummary {
+        let prober = &self.rig.prober;
+        TargetSummary {
+            target: self.rig.name().to_owned(),
+            against: self.against.as_ref().map(|other| other.name().to_owned()),
+            compiler: prober.compiler().identity().to_string(),
+            probe: prober.method().to_string(),
+            probe_reason: prober.reason().to_owned(),
+            ..TargetSummary::default()
+        }
+    }
+
+    /// What a finding keeps of a case, but for where the case came from.
+    pub(super) fn evidence(&self, unit: &Unit, outcome: &Outcome) -> Evidence {
+        let named = |layouts: &[Layout]| {
+            unit.subjects().zip(layouts).map(|(subject, layout)| layout.named(unit, subject)).collect()
+        };
+        let TargetSummary { against, compiler, probe, .. } = self.summary();
+        let mut evidence = Evidence {
+            source: print(unit),
+            against,
+            expected: named(&outcome.expected),
+            observed: named(&outcome.observed),
+            compiler,
+            command: self.rig.prober.compiler().command().to_string(),
+            probe,
+            ..Evidence::default()
+        };
+        evidence.repro = repro::program(&evidence, self.expected_abi().byte_order);
+        evidence
+    }
+}
+
+impl FindingKind {
+    /// The kind of finding that a compiler's failure on a valid case is.
+    pub(super) fn of(failure: &Failure) -> Self {
+        match failure {
+            Failure::Rejected(_) => Self::Rejected,
+            Failure::TimedOut(_) => Self::Timeout,
+            _ => Self::Crash,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The options that choose generated cases and how they are observed, which `fuzz` and `gen` share.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use clap::{Args, ValueEnum};
+use rayon::prelude::*;
+
+use super::options::TargetOptions;
+use crate::campaign::{Pairing, Selection, Shard};
+use crate::generate::Features;
+use crate::probe::Method;
+use crate::rig::Rig;
+use crate::toolchain::{CommandLine, Compiler, Overrides};
+
+const DEFAULT_COUNT: u64 = 10_000;
+
+/// A seed that any JSON reader keeps exactly.
+pub fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(0) >> 11
+}
+
+/// Which cases.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Cases")]
+pub struct CaseOptions {
+    /// The seed [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many cases a target gets, over all shards [default: 10000, unless there is --time]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub count: Option<u64>,
+    /// How long to run, such as 90s or 10m, shared between the targets
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// Take only part K, from 0, of N parts
+    #[arg(long, value_name = "K/N", requires = "seed")]
+    pub shard: Option<Shard>,
+    /// Take only case I of the seed
+    #[arg(long, value_name = "I", requires = "seed", conflicts_with = "shard", value_parser = clap::value_parser!(u64).range(..u64::MAX))]
+    pub case: Option<u64>,
+    /// The parts of C to use: all, iso, names, and no-NAME, with commas; `targets --features` lists the names
+    #[arg(long, value_name = "LIST", default_value = "all")]
+    pub features: Features,
+}
+
+impl CaseOptions {
+    /// The number of cases that was set or implied, if the run is not only timed.
+    pub fn count(&self) -> Option<u64> {
+        self.case.map(|_| 1).or(self.count).or(self.time.is_none().then_some(DEFAULT_COUNT))
+    }
+
+    /// The cases, with the time counted from now.
+    pub fn selection(&self) -> Selection {
+        Selection {
+            seed: self.seed.unwrap_or_else(fresh_seed),
+            indices: self.case.map_or(0..self.count().unwrap_or(u64::MAX), |case| case..case + 1),
+            shard: self.shard,
+            deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
+            features: self.features,
+        }
+    }
+}
+
+/// How layouts are observed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Probe {
+    /// `run` where the target can be run here, else `object`
+    #[default]
+    Auto,
+    /// Read constants from the object file
+    Object,
+    /// Link and run a program that writes them out
+    Run,
+}
+
+impl Probe {
+    /// The method that was asked for, if one was.
+    pub fn method(self) -> Option<Method> {
+        match self {
+            Self::Auto => None,
+            Self::Object => Some(Method::Object),
+            Self::Run => Some(Method::Run),
+        }
+    }
+}
+
+/// What a compiler is compared with, and how it is observed.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Comparison")]
+pub struct PairingOptions {
+    /// Compare with this target's compiler, and not with the model
+    #[arg(long, value_name = "NAME")]
+    pub against: Option<String>,
+    /// How layouts are observed
+    #[arg(long, value_enum, default_value_t)]
+    pub probe: Probe,
+}
+
+impl PairingOptions {
+    /// Makes each target's compiler ready. `--cflags` go to both compilers, and `--cc` only to the target's.
+    pub fn pairings(&self, options: &TargetOptions) -> anyhow::Result<Vec<Pairing>> {
+        let (catalog, launcher) = (options.catalog()?, options.launcher());
+        let other = self.against.as_deref().map(|name| catalog.target(name)).transpose()?;
+        ensure!(
+            other.is_none() || !options.named(&catalog)?.is_empty(),
+            "--against needs a target to compare\n  help: name one with -t"
+        );
+        let overrides = Overrides { flags: options.overrides().flags, ..Overrides::default() };
+        let other = other.map(|target| Compiler::find(target, &overrides, &launcher)).transpose()?;
+        let compilers: Vec<_> = options.compilers(&catalog, &launcher)?.into_iter().chain(other).collect();
+        let rigs: Vec<_> = compilers.into_par_iter().map(|compiler| Rig::new(compiler, self.probe.method())).collect();
+        let mut rigs = rigs.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let against = self.against.as_ref().and_then(|_| rigs.pop());
+        Ok(rigs.into_iter().map(|rig| Pairing { rig, against: against.clone() }).collect())
+    }
+
+    /// The start of a command that compares the same two sources again.
+    pub fn repeat(&self, subcommand: &str, options: &TargetOptions, pairing: &Pairing) -> CommandLine {
+        let mut words =
+            vec!["layoutsmith".to_owned(), subcommand.to_owned(), "-t".to_owned(), pairing.rig.name().to_owned()];
+        let mut option = |name: &str, value: Option<String>| {
+            words.extend(value.into_iter().flat_map(|value| [name.to_owned(), value]))
+        };
+        options.files.iter().for_each(|file| option("--targets", Some(file.display().to_string())));
+        // The environment may have named the compiler, and the command is to work without it.
+        let (compiler, overrides) = (pairing.rig.prober.compiler(), options.overrides());
+        let command = compiler.command().words();
+        let command: CommandLine = command[..command.len() - overrides.flags.len()].iter().collect();
+        let own = compiler.target().command().and_then(|own| CommandLine::parse(own).ok());
+        option("--cc", (own.as_ref() != Some(&command)).then(|| command.to_string()));
+        option("--cflags", (!overrides.flags.is_empty()).then(|| CommandLine::from_iter(&overrides.flags).to_string()));
+        option("--run", overrides.runner.map(|runner| runner.to_string()));
+        option("--against", self.against.clone());
+        option("--probe", self.probe.method().map(|method| method.to_string()));
+        words.into_iter().collect()
+    }
+}

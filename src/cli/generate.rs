@@ -1,0 +1,48 @@
+//! `layoutsmith gen`
+
+use anyhow::Context;
+use clap::Args;
+
+use super::cases::Probe;
+use super::exit::{self, Exit, emit, say};
+use super::fuzz::Fuzz;
+use crate::generate::generate;
+use crate::syntax::Printer;
+
+/// It takes all the options of `fuzz`, so that one word turns either command into the other.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  layoutsmith gen -t arm-gcc --seed 7 --case 1234
+  layoutsmith gen -t i686-gcc --count 500 --features iso > cases.h")]
+pub struct Gen {
+    #[command(flatten)]
+    fuzz: Fuzz,
+}
+
+impl Gen {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let Fuzz { targets, cases, mut pairing, .. } = self.fuzz;
+        cases.count().context("`gen` cannot tell how many cases --time stands for\n  help: add --count")?;
+        pairing.probe = Probe::Object;
+        let pairings = pairing.pairings(&targets)?;
+        let first = pairings.first().context("there is no target")?;
+        if pairings.len() > 1 {
+            say(format_args!("note: each target has its own cases; these are those of {}", first.rig.name()));
+        }
+        let (selection, stop) = (cases.selection(), exit::stop());
+        let dialect = first.dialect().limited_to(selection.features);
+        emit(|out| {
+            writeln!(out, "/* Cases of seed {} for {}. */", selection.seed, first.rig.name().replace("*/", ""))?;
+            let mut text = String::new();
+            for index in (0..selection.count()).map(|taken| selection.index(taken)).take_while(|_| !stop.interrupted())
+            {
+                text.clear();
+                Printer::new(&generate(selection.seed, index, &dialect), &format!("_{index}"), &mut text)
+                    .isolated_unit();
+                write!(out, "\n/* case {index} */\n{text}")?;
+            }
+            Ok(())
+        })?;
+        Ok(Exit::Clean)
+    }
+}

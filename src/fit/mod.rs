@@ -1,0 +1,96 @@
+//! Finds the parameters whose change makes the model agree with what a compiler did.
+//!
+//! It is how a mismatch gets its cause, and how an unknown compiler gets its description.
+
+use crate::abi::{Abi, Change};
+use crate::compare::agree;
+use crate::ctype::{Layout, Unit};
+use crate::model::Layouts;
+use crate::reduce::weight;
+
+/// A case, and the layouts that a compiler gave its subjects.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample<'a> {
+    /// The case.
+    pub unit: &'a Unit,
+    /// What was observed.
+    pub observed: &'a [Layout],
+}
+
+impl Sample<'_> {
+    /// Whether the model, in the memory of `layouts`, predicts what was observed.
+    pub fn agrees(&self, layouts: &mut Layouts) -> bool {
+        layouts.restart(self.unit);
+        layouts.predict_all(self.unit).is_ok_and(|predicted| agree(&predicted, self.observed))
+    }
+
+    /// Whether `abi` predicts what was observed.
+    pub fn agrees_with(&self, abi: &Abi) -> bool {
+        self.agrees(&mut Layouts::new(abi))
+    }
+}
+
+/// How many of `samples` `abi` predicts.
+pub fn agreeing(abi: &Abi, samples: &[Sample]) -> usize {
+    let mut layouts = Layouts::new(abi);
+    samples.iter().filter(|sample| sample.agrees(&mut layouts)).count()
+}
+
+/// Every change is tried on this many wrong cases, and only the best few on all.
+const SCREENING_CASES: usize = 16;
+const SCREENINGS: usize = 6;
+const FINALISTS: usize = 12;
+/// With two causes, mending one uncovers the few cases in which they cancelled. A change may break one case for this
+/// many that it mends.
+const MENDED_PER_BROKEN: usize = 8;
+
+/// The changes that make `abi` predict as many of `samples` as can be, the most telling first.
+pub fn fit(abi: &Abi, samples: &[Sample]) -> Vec<Change> {
+    let (mut fitted, mut order) = (abi.clone(), Vec::new());
+    while let Some(change) = best_change(&fitted, samples) {
+        change.apply(&mut fitted);
+        order.push(change.parameter().name);
+    }
+    // An early change may have stood in for a later one.
+    let mut changes = abi.changes_to(&fitted);
+    changes.sort_by_key(|change| order.iter().position(|&name| name == change.parameter().name));
+    let score = agreeing(&fitted, samples);
+    for index in (0..changes.len()).rev() {
+        let removed = changes.remove(index);
+        if agreeing(&abi.with(&changes), samples) < score {
+            changes.insert(index, removed);
+        }
+    }
+    changes
+}
+
+fn best_change(abi: &Abi, samples: &[Sample]) -> Option<Change> {
+    let mut layouts = Layouts::new(abi);
+    let (right, mut wrong): (Vec<Sample>, Vec<Sample>) = samples.iter().partition(|sample| sample.agrees(&mut layouts));
+    if wrong.is_empty() {
+        return None;
+    }
+    // A small case is likely to have only one cause.
+    wrong.sort_by_cached_key(|sample| weight(sample.unit));
+    let candidates: Vec<_> = abi.single_changes().into_iter().map(|change| (abi.with([&change]), change)).collect();
+    wrong.chunks(SCREENING_CASES).take(SCREENINGS).find_map(|screen| {
+        let screened = candidates.iter().map(|candidate| (agreeing(&candidate.0, screen), candidate));
+        let mut finalists: Vec<_> = screened.filter(|(mended, _)| *mended > 0).collect();
+        finalists.sort_by_key(|(mended, _)| std::cmp::Reverse(*mended));
+        let gains = finalists
+            .into_iter()
+            .take(FINALISTS)
+            .filter_map(|(_, (changed, change))| Some((gain(changed, &right, &wrong)?, change)));
+        // Of equals, the first wins: parameters are listed with those that explain the most first.
+        gains.min_by_key(|(gain, _)| std::cmp::Reverse(*gain)).map(|(_, change)| change.clone())
+    })
+}
+
+/// How many more cases `changed` predicts, if it breaks few enough.
+fn gain(changed: &Abi, right: &[Sample], wrong: &[Sample]) -> Option<usize> {
+    let mended = agreeing(changed, wrong);
+    let mut layouts = Layouts::new(changed);
+    let tolerated = mended / MENDED_PER_BROKEN;
+    let broken = right.iter().filter(|sample| !sample.agrees(&mut layouts)).take(tolerated + 1).count();
+    (broken <= tolerated).then(|| mended - broken)
+}

@@ -1,0 +1,14 @@
+//! Shrinks a case, on its types and not its text, while it keeps some property.
+
+mod edit;
+mod pragma_edits;
+mod record_edits;
+mod rename;
+mod search;
+mod slice;
+mod type_edits;
+mod weight;
+
+pub use search::{Shrunk, shrink};
+pub use slice::slice;
+pub use weight::weight;

@@ -1,0 +1,85 @@
+//! The greedy search for a minimal case.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::rename::renamed;
+use super::slice::{keep, roots};
+use super::{edit, weight};
+use crate::ctype::Unit;
+
+/// The most nodes that the candidates of one test have together, so that a large case does not cost its square.
+const NODES_PER_TEST: u64 = 40_000;
+
+/// Where a search ended.
+#[derive(Clone, Debug)]
+pub struct Shrunk<Proof, Error> {
+    /// The smallest case that has the property.
+    pub unit: Unit,
+    /// What the test said of it.
+    pub proof: Proof,
+    /// What ended the search early. If nothing did, no single step keeps the property.
+    pub error: Option<Error>,
+}
+
+/// Shrinks `unit`, which has the property as `proof` shows.
+///
+/// `test` gets candidates, smallest first, and gives the first that has the property. It never gets a refuted one
+/// again. The result depends on nothing but `unit` and those answers.
+pub fn shrink<Proof, Error>(
+    unit: Unit,
+    proof: Proof,
+    mut test: impl FnMut(&[Unit]) -> Result<Option<(usize, Proof)>, Error>,
+) -> Shrunk<Proof, Error> {
+    let mut best = Shrunk { unit, proof, error: None };
+    let mut refuted = HashSet::new();
+    loop {
+        match step(&best.unit, &mut refuted, &mut test) {
+            Ok(Some(better)) => (best.unit, best.proof) = better,
+            Ok(None) => break,
+            Err(error) => return Shrunk { error: Some(error), ..best },
+        }
+    }
+    // Names come last, since they make no case smaller. This also tests the result alone.
+    for candidate in [renamed(&best.unit), best.unit.clone()] {
+        match test(std::slice::from_ref(&candidate)) {
+            Ok(Some((_, proof))) => return Shrunk { unit: candidate, proof, error: None },
+            Ok(None) => {}
+            Err(error) => return Shrunk { error: Some(error), ..best },
+        }
+    }
+    best
+}
+
+fn step<Proof, Error>(
+    unit: &Unit,
+    refuted: &mut HashSet<u64>,
+    test: &mut impl FnMut(&[Unit]) -> Result<Option<(usize, Proof)>, Error>,
+) -> Result<Option<(Unit, Proof)>, Error> {
+    let fingerprint = |unit: &Unit| BuildHasherDefault::<DefaultHasher>::new().hash_one(unit);
+    let (current, roots) = (weight(unit), roots(unit));
+    let edits = edit::all(unit, &roots);
+    for page in edits.chunks((NODES_PER_TEST / current.nodes.max(1)).max(8) as usize) {
+        let mut seen = HashSet::new();
+        let mut candidates: Vec<_> = page
+            .iter()
+            .map(|edit| {
+                let mut draft = edit::Draft { unit: unit.clone(), roots: roots.clone() };
+                edit(&mut draft);
+                keep(&draft.unit, &draft.roots)
+            })
+            .filter(|candidate| weight(candidate) < current)
+            .filter(|candidate| {
+                Some(fingerprint(candidate)).is_some_and(|key| !refuted.contains(&key) && seen.insert(key))
+            })
+            .collect();
+        candidates.sort_by_cached_key(weight);
+        let found = if candidates.is_empty() { None } else { test(&candidates)? };
+        let failed = found.as_ref().map_or(candidates.len(), |(index, _)| *index);
+        refuted.extend(candidates[..failed].iter().map(fingerprint));
+        if let Some((index, proof)) = found {
+            return Ok(Some((candidates.swap_remove(index), proof)));
+        }
+    }
+    Ok(None)
+}

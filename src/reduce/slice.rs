@@ -1,0 +1,156 @@
+//! Cuts a unit down to some of its definitions and what they need.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::ctype::{Event, Location, Member, Record, RecordKind, Subject, Type, Unit};
+
+/// The type that an event defines.
+pub(super) fn defined(event: &Event) -> Option<Type> {
+    match *event {
+        Event::Open(id) | Event::Close(id) => Some(id.into()),
+        Event::Enum(id) => Some(id.into()),
+        Event::Typedef(id) => Some(id.into()),
+        Event::Pragma(_) => None,
+    }
+}
+
+/// The types that are written in the definition of `definition`.
+pub(super) fn written<'a>(unit: &'a Unit, definition: &Type) -> Vec<&'a Type> {
+    match *definition {
+        Type::Record(id) => unit[id].members.iter().map(|member| &member.ty).collect(),
+        Type::Enum(id) => unit[id].fixed.iter().collect(),
+        Type::Typedef(id) => vec![&unit[id].ty],
+        _ => Vec::new(),
+    }
+}
+
+pub(super) fn definitions(unit: &Unit) -> impl Iterator<Item = Type> {
+    unit.events.iter().filter(|event| !matches!(event, Event::Open(_))).filter_map(defined)
+}
+
+/// The definitions that no later one mentions.
+pub(super) fn roots(unit: &Unit) -> Vec<Type> {
+    let mut unmentioned = HashSet::new();
+    for definition in definitions(unit) {
+        for ty in written(unit, &definition) {
+            unmentioned.remove(ty.base());
+        }
+        unmentioned.insert(definition);
+    }
+    definitions(unit).filter(|definition| unmentioned.contains(definition)).collect()
+}
+
+/// A unit of its own with `subject`, the types that it holds, and the pragmas before its end.
+///
+/// What its pointers point at is left out, since in a real header that leads everywhere.
+pub fn slice(unit: &Unit, subject: Subject) -> Unit {
+    let mut sliced = Copier::new(unit, false).copy(&[subject.ty()]);
+    let last_definition = sliced.events.iter().rposition(|event| defined(event).is_some());
+    sliced.events.truncate(last_definition.map_or(0, |last| last + 1));
+    // A typedef can change a record's alignment, which shows only in a record that holds it.
+    if let Some(&Event::Typedef(id)) = sliced.events.last()
+        && !sliced[id].attributes.is_empty()
+    {
+        let members = [Member::new("lead", crate::ctype::Scalar::Char), Member::new("value", id)];
+        sliced.define_record(Record::new(RecordKind::Struct, &format!("{}_holder", sliced[id].name), members));
+    }
+    sliced
+}
+
+/// `roots` and all that they mention, with every pragma.
+pub(super) fn keep(unit: &Unit, roots: &[Type]) -> Unit {
+    Copier::new(unit, true).copy(roots)
+}
+
+struct Copier<'a> {
+    from: &'a Unit,
+    follow_pointers: bool,
+    to: Unit,
+    /// Each definition that is kept, and what it has become.
+    copies: HashMap<Type, Type>,
+}
+
+impl<'a> Copier<'a> {
+    fn new(from: &'a Unit, follow_pointers: bool) -> Self {
+        Self { from, follow_pointers, to: Unit::default(), copies: HashMap::new() }
+    }
+
+    fn copy(mut self, roots: &[Type]) -> Unit {
+        let (mut needed, mut anonymous, mut waiting) = (HashSet::new(), HashSet::new(), roots.to_vec());
+        while let Some(definition) = waiting.pop() {
+            if matches!(definition, Type::Record(_) | Type::Enum(_) | Type::Typedef(_))
+                && needed.insert(definition.clone())
+            {
+                let held =
+                    |ty: &&Type| self.follow_pointers || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
+                waiting.extend(written(self.from, &definition).into_iter().filter(held).map(|ty| ty.base().clone()));
+                if let Type::Record(id) = definition {
+                    let members = self.from[id].members.iter().filter(|member| member.is_anonymous());
+                    anonymous.extend(members.map(|member| member.ty.base().clone()));
+                }
+            }
+        }
+        // Ids follow the order of the text, so that equal texts are equal units.
+        let kept = |event: &&Event| defined(event).is_none_or(|definition| needed.contains(&definition));
+        let events: Vec<_> =
+            self.from.events.iter().filter(kept).map(|event| self.copy_event(event, &anonymous)).collect();
+        let (mut to, copies) = (Unit { events, ..self.to }, self.copies);
+        let members = to.records.iter_mut().flat_map(|record| &mut record.members).map(|member| &mut member.ty);
+        let typedefs = to.typedefs.iter_mut().map(|typedef| &mut typedef.ty);
+        for ty in members.chain(typedefs).chain(to.enums.iter_mut().filter_map(|definition| definition.fixed.as_mut()))
+        {
+            relink(ty, &copies, self.follow_pointers);
+        }
+        to
+    }
+
+    fn copy_event(&mut self, event: &Event, anonymous: &HashSet<Type>) -> Event {
+        let location = Location::default();
+        let (copy, event_copy): (Type, _) = match *event {
+            Event::Pragma(ref pragma) => return Event::Pragma(crate::ctype::Pragma { location, ..pragma.clone() }),
+            Event::Close(id) => {
+                let Type::Record(copy) = self.copies[&id.into()] else { unreachable!("a record's copy is a record") };
+                return Event::Close(copy);
+            }
+            Event::Open(id) => {
+                let mut record = Record { location, ..self.from[id].clone() };
+                record.members.iter_mut().for_each(|member| member.location = location);
+                // With a tag it is probed, as any record that is not anonymous should be.
+                if record.tag.is_none() && !anonymous.contains(&id.into()) {
+                    let taken = |tag: &str| {
+                        self.from.records.iter().chain(&self.to.records).any(|other| other.tag.as_deref() == Some(tag))
+                    };
+                    record.tag = (id.index()..)
+                        .map(|number| format!("untagged{number}"))
+                        .find(|tag| !taken(tag))
+                        .map(Into::into);
+                }
+                let copy = self.to.declare_record(record);
+                (copy.into(), Event::Open(copy))
+            }
+            Event::Enum(id) => {
+                let copy = self.to.declare_enum(self.from[id].clone());
+                (copy.into(), Event::Enum(copy))
+            }
+            Event::Typedef(id) => {
+                let copy = self.to.declare_typedef(crate::ctype::Typedef { location, ..self.from[id].clone() });
+                (copy.into(), Event::Typedef(copy))
+            }
+        };
+        self.copies.extend(defined(event).map(|original| (original, copy)));
+        event_copy
+    }
+}
+
+/// Makes `ty` refer to the copies. A pointer to what was not copied points at `void`.
+fn relink(ty: &mut Type, copies: &HashMap<Type, Type>, follow_pointers: bool) {
+    let is_lost = |base: &Type| {
+        matches!(base, Type::Record(_) | Type::Enum(_) | Type::Typedef(_))
+            && !(follow_pointers && copies.contains_key(base))
+    };
+    match ty {
+        Type::Pointer(pointee) if is_lost(pointee.base()) => **pointee = Type::Void,
+        Type::Record(_) | Type::Enum(_) | Type::Typedef(_) => *ty = copies.get(ty).cloned().unwrap_or(Type::Void),
+        _ => ty.inner_mut().into_iter().for_each(|inner| relink(inner, copies, follow_pointers)),
+    }
+}

@@ -1,0 +1,104 @@
+//! How large a case is. Every step lowers this, so every search ends.
+
+use crate::ctype::{Attribute, Event, PackAction, PackArgument, PragmaKind, RecordKind, Scalar, Type, Unit};
+
+/// The size of a case: first how much it has, and then how plain that is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Weight {
+    pub(super) nodes: u64,
+    oddity: u64,
+    numbers: u128,
+}
+
+/// The size of `unit`.
+pub fn weight(unit: &Unit) -> Weight {
+    let mut weight = Weight::default();
+    let mut depth = 0;
+    for event in &unit.events {
+        depth -= u64::from(matches!(event, Event::Close(_)));
+        weight.nodes += 3 + depth;
+        match event {
+            Event::Pragma(pragma) => {
+                weight.nodes += u64::from(pragma.operator);
+                weight.pragma(&pragma.kind);
+            }
+            Event::Open(_) => depth += 1,
+            Event::Close(id) => {
+                let record = &unit[*id];
+                weight.nodes += u64::from(record.kind == RecordKind::Union);
+                weight.attributes(&record.attributes);
+                for member in &record.members {
+                    weight.nodes += 4 + u64::from(member.width.is_some()) + u64::from(member.name.is_none());
+                    weight.numbers += u128::from(member.width.unwrap_or(0));
+                    weight.ty(&member.ty);
+                    weight.attributes(&member.attributes);
+                }
+            }
+            Event::Enum(id) => {
+                let definition = &unit[*id];
+                weight.nodes += definition.enumerators.len() as u64;
+                weight.numbers +=
+                    definition.enumerators.iter().map(|constant| constant.value.unsigned_abs()).sum::<u128>();
+                weight.attributes(&definition.attributes);
+                definition.fixed.iter().for_each(|fixed| weight.ty(fixed));
+            }
+            Event::Typedef(id) => {
+                weight.ty(&unit[*id].ty);
+                weight.attributes(&unit[*id].attributes);
+            }
+        }
+    }
+    weight
+}
+
+impl Weight {
+    fn ty(&mut self, ty: &Type) {
+        const BEYOND_SCALARS: u64 = Scalar::ALL.len() as u64;
+        for layer in ty.layers() {
+            self.nodes += 1;
+            self.oddity += match layer {
+                Type::Void | Type::Pointer(_) => 0,
+                Type::Scalar(scalar) => *scalar as u64,
+                Type::Complex(part) => BEYOND_SCALARS + *part as u64,
+                Type::BitInt { signed: false, .. } | Type::Array(_, None) | Type::Atomic(_) => BEYOND_SCALARS + 1,
+                _ => BEYOND_SCALARS,
+            };
+            match layer {
+                // One element is the plainest array, and none is an oddity.
+                Type::Array(_, Some(0)) => self.oddity += 1,
+                Type::Array(_, Some(length)) => self.numbers += u128::from(*length),
+                Type::BitInt { bits, .. } => self.numbers += u128::from(*bits),
+                Type::Qualified(qualifiers, _) => self.oddity += u64::from(qualifiers.volatile),
+                Type::Attributed(attributes, _) => self.attributes(attributes),
+                _ => {}
+            }
+        }
+    }
+
+    fn attributes(&mut self, attributes: &[Attribute]) {
+        for attribute in attributes {
+            self.nodes += 2;
+            self.oddity += u64::from(!matches!(attribute, Attribute::Aligned(_)));
+            self.numbers += u128::from(match *attribute {
+                Attribute::Aligned(align) | Attribute::Alignas(align) | Attribute::DeclspecAlign(align) => {
+                    align.bytes()
+                }
+                Attribute::VectorSize(size) => size.bytes(),
+                Attribute::Mode(mode) => mode as u64,
+                _ => 0,
+            });
+        }
+    }
+
+    fn pragma(&mut self, kind: &PragmaKind) {
+        let PragmaKind::Pack(action, arguments) = kind else { return };
+        self.oddity += u64::from(*action != PackAction::Set);
+        for argument in arguments {
+            self.nodes += 1;
+            self.oddity += u64::from(matches!(argument, PackArgument::Macro(..)));
+            if let PackArgument::Number(value) | PackArgument::Macro(_, value) = argument {
+                self.numbers += u128::from(*value);
+            }
+        }
+    }
+}
