@@ -12,6 +12,8 @@ pub mod ctype;
 pub mod fit;
 #[cfg(feature = "harness")]
 pub mod generate;
+#[cfg(feature = "syntax")]
+pub mod header;
 pub mod model;
 #[cfg(feature = "harness")]
 pub mod probe;

@@ -153,6 +153,10 @@ parameters! {
     declspec_align: bool => either("`__declspec(align)` were honoured", "`__declspec(align)` were ignored");
     /// The least alignment of a record that is not packed.
     min_record_align: Align => with("every record were aligned to at least {}");
+    /// Whether `struct tag;` or a typedef name alone is an anonymous member (`-fms-extensions`). Only the reader asks.
+    tagged_anonymous_members: bool => either(
+        "`struct tag;` between braces were an anonymous member (`-fms-extensions`)",
+        "`struct tag;` between braces declared no member");
     /// Whether `scalar_storage_order` counts.
     storage_order: bool => either("`scalar_storage_order` were honoured", "`scalar_storage_order` were ignored");
 

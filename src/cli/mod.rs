@@ -5,6 +5,7 @@ mod cases;
 mod exit;
 mod fuzz;
 mod generate;
+mod input;
 mod merge;
 mod options;
 mod progress;

@@ -120,6 +120,12 @@ impl Compiler {
         Self { launcher: self.launcher.limited_to(time_limit), ..self.clone() }
     }
 
+    /// This compiler with more flags.
+    #[must_use]
+    pub fn with_flags(&self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { command: self.command.with(flags), ..self.clone() }
+    }
+
     /// The ABI that the target's description gives for this version and these flags.
     pub fn abi(&self) -> Abi {
         let version = self.identity.version.filter(|_| self.identity.family == self.target.family());

@@ -1,0 +1,58 @@
+//! The headers that a command reads, and which of their records it takes.
+
+use std::path::PathBuf;
+
+use anyhow::{bail, ensure};
+use clap::Args;
+
+use super::exit::{Exit, say};
+use crate::ctype::Subject;
+use crate::header::{Header, Source};
+
+/// Which headers, and which of their records.
+#[derive(Args, Clone, Debug)]
+pub struct InputOptions {
+    /// Headers, each its own translation unit; `*.i` is taken as preprocessed, and `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub headers: Vec<PathBuf>,
+    /// Also the records of included files
+    #[arg(long)]
+    pub all: bool,
+    /// Only this record: `struct tag`, a tag or a typedef name
+    #[arg(long = "type", value_name = "NAME")]
+    pub only: Option<String>,
+}
+
+impl InputOptions {
+    /// The text of every header.
+    pub fn sources(&self) -> anyhow::Result<Vec<Source>> {
+        let from_stdin = self.headers.iter().filter(|path| path.as_os_str() == "-").count();
+        ensure!(from_stdin <= 1, "standard input can be read only once\n  help: give `-` once");
+        Ok(self.headers.iter().map(|path| Source::read(path)).collect::<Result<_, _>>()?)
+    }
+
+    /// The records of `header` that the options ask for.
+    pub fn subjects(&self, header: &Header) -> Vec<Subject> {
+        header.subjects(self.all, self.only.as_deref())
+    }
+
+    /// Fails if the options found no record in any header, so that a mistyped name cannot pass.
+    pub fn ensure_found(&self, records: usize) -> anyhow::Result<()> {
+        let place = match &self.headers[..] {
+            [one] if one.as_os_str() != "-" => one.display().to_string(),
+            _ => "the input".to_owned(),
+        };
+        match &self.only {
+            _ if records > 0 => Ok(()),
+            Some(name) => bail!("{place} defines no struct or union `{name}`\n  help: `layout --all` lists them all"),
+            None if self.all => bail!("{place} defines no struct or union that has a name"),
+            None => bail!("{place} defines no struct or union that has a name\n  help: --all takes included files too"),
+        }
+    }
+}
+
+/// Prints each `_Static_assert` of `header` that fails on `target`, and gives the exit that they call for.
+pub fn report_assertions(header: &Header, target: &str) -> Exit {
+    header.failed_assertions.iter().for_each(|failure| say(format_args!("error: {target}: {failure}")));
+    if header.failed_assertions.is_empty() { Exit::Clean } else { Exit::BadInput }
+}

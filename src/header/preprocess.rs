@@ -1,0 +1,142 @@
+//! Reads a header through the target's own preprocessor, where it needs one.
+
+use std::borrow::Borrow;
+use std::collections::HashMap;
+use std::env::consts::ARCH;
+use std::path::Path;
+
+use memchr::memmem;
+
+use super::{Header, ReadError, Source, source};
+use crate::abi::Abi;
+use crate::syntax::Stage;
+use crate::toolchain::{CommandLine, Compiler, Failure, ToolError};
+
+/// The starts of the flags that can change a text which has no directive.
+const MACRO_FLAGS: [&str; 8] =
+    ["-D", "-include", "-imacros", "--include", "--define-macro", "-Wp,", "-Xpreprocessor", "@"];
+
+/// Makes the compiler's own `<stdint.h>` stand alone.
+const FREESTANDING: &str = "-ffreestanding";
+
+/// Why a header cannot be read for a target.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    /// The header is at fault.
+    #[error(transparent)]
+    Input(#[from] ReadError),
+    /// The compiler is at fault.
+    #[error("{0} needs the preprocessor")]
+    Compiler(String, #[source] Box<ToolError>),
+}
+
+impl Header {
+    /// Reads a header for the target whose compiler has this `command`. Only a header that needs preprocessing makes
+    /// it call `compiler`.
+    pub fn read<C: Borrow<Compiler>>(
+        source: &Source,
+        abi: &Abi,
+        command: &CommandLine,
+        compiler: impl FnOnce() -> Result<C, ToolError>,
+    ) -> Result<Self, LoadError> {
+        match Self::without_compiler(source, abi, command)? {
+            Some(header) => Ok(header),
+            None => Self::with_compiler(source, abi, compiler().map_err(|error| blame(source, error))?.borrow()),
+        }
+    }
+
+    /// Reads a header, unless it needs the preprocessor of `command`.
+    pub fn without_compiler(source: &Source, abi: &Abi, command: &CommandLine) -> Result<Option<Self>, ReadError> {
+        let defines_macros = command.words().iter().any(|word| MACRO_FLAGS.iter().any(|flag| word.starts_with(flag)));
+        if defines_macros && !source.is_preprocessed() {
+            return Ok(None);
+        }
+        match Self::parse(source.name(), source.text(), abi) {
+            Err(error) if error.needs_preprocessor() => Ok(None),
+            result => result.map(Some),
+        }
+    }
+
+    /// Preprocesses a header and reads it.
+    pub fn with_compiler(source: &Source, abi: &Abi, compiler: &Compiler) -> Result<Self, LoadError> {
+        let (text, compiler_flags) = preprocess(source, compiler)?;
+        let text = source::checked(source.name(), &text)?;
+        let mut written = WrittenLines { source, files: HashMap::new() };
+        let main = source.includable_path().unwrap_or(source.name());
+        let mut header = Self::from_text(main, text, Stage::Preprocessed, abi, |error, unit| {
+            let (file, line) = (unit.files[error.location.file as usize].as_str(), error.location.line);
+            let file = if file == main { source.name() } else { file };
+            let mut error = ReadError::in_file(error, file, text);
+            written.line(file, line).into_iter().for_each(|line| error.show_in(line));
+            error
+        })?;
+        header.unit.files[0] = source.name().into();
+        Ok(Self { compiler_flags, ..header })
+    }
+}
+
+fn blame(source: &Source, error: ToolError) -> LoadError {
+    LoadError::Compiler(source.name().to_owned(), Box::new(error))
+}
+
+/// The preprocessed text and the flags that it took: with the target's C library if it has one, and else without.
+fn preprocess(source: &Source, compiler: &Compiler) -> Result<(Vec<u8>, Vec<&'static str>), LoadError> {
+    let target = compiler.target().name();
+    // A text that is in no file includes from the current folder.
+    let hosted = if source.includable_path().is_some() { vec![] } else { vec!["-I."] };
+    let freestanding = [&hosted[..], &[FREESTANDING]].concat();
+    let mut complaints = Vec::new();
+    for flags in [hosted, freestanding] {
+        // The definitions are for `#pragma pack`, in which `-E` expands no macro.
+        complaints.push(match compiler.preprocess(&source.inclusion(), &[&flags[..], &["-dD", "-w"]].concat()) {
+            Ok(text) if !has_foreign_library(&text) => return Ok((text, flags)),
+            Ok(_) => format!(
+                "it includes this machine's C library, which is not that of {target}\n  \
+                 help: install the target's C library, or name it with --cflags --sysroot=DIR"
+            ),
+            Err(Failure::Rejected(messages)) => without_wrapper(&messages),
+            Err(failure) => return Err(blame(source, compiler.broken(failure))),
+        });
+    }
+    compiler.preprocess(b"", &[]).map_err(|failure| blame(source, compiler.broken(failure)))?;
+    // The last attempt got furthest, since a missing `<stdint.h>` did not stop it.
+    let complaint = complaints.pop().unwrap_or_default();
+    Err(ReadError::plain(format!("{} does not preprocess for {target}: {complaint}", source.name())).into())
+}
+
+/// The start of a compiler's messages, without the file of ours that includes the header.
+fn without_wrapper(messages: &str) -> String {
+    let lines = messages.lines().filter(|line| !line.contains("from input.c:")).take(12);
+    lines.flat_map(|line| "\n    ".chars().chain(line.chars().take(300))).collect()
+}
+
+/// Whether a compiler for another machine fell back on this one's headers, whose types would be wrong for it.
+fn has_foreign_library(preprocessed: &[u8]) -> bool {
+    let has = |text: &str| memmem::find(preprocessed, text.as_bytes()).is_some();
+    let defines = |name: &str| has(&format!("\n#define __{name}__ ")) || has(&format!("\n#define __{name} "));
+    let is_native = match ARCH {
+        "x86" | "x86_64" => defines("i386") || defines("x86_64"),
+        "riscv64" => defines("riscv"),
+        arch => defines(arch),
+    };
+    let machine_folders = ["bits/", "asm/", &format!("{ARCH}-linux-")];
+    !(is_native && defines("linux")) && machine_folders.iter().any(|folder| has(&format!(" \"/usr/include/{folder}")))
+}
+
+/// The lines of the files that errors are in, each file read once.
+struct WrittenLines<'a> {
+    source: &'a Source,
+    files: HashMap<String, Vec<Vec<u8>>>,
+}
+
+impl WrittenLines<'_> {
+    fn line(&mut self, file: &str, line: u32) -> Option<&[u8]> {
+        let split = |source: &Source| source.text().split(|&byte| byte == b'\n').map(<[u8]>::to_vec).collect();
+        let lines = self.files.entry(file.to_owned()).or_insert_with(|| match Path::new(file) {
+            _ if file == self.source.name() => split(self.source),
+            path if path.is_file() => Source::read(path).as_ref().map(split).unwrap_or_default(),
+            _ => Vec::new(),
+        });
+        lines.get((line as usize).checked_sub(1)?).map(Vec::as_slice)
+    }
+}

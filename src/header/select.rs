@@ -1,0 +1,40 @@
+//! Chooses among a header's records.
+
+use super::Header;
+use crate::ctype::{Subject, TypedefId};
+
+impl Header {
+    /// The record that `only` names, wherever it is defined, if there is one. Without `only`, the records of the
+    /// main file, and with `all` those of included files too.
+    pub fn subjects(&self, all: bool, only: Option<&str>) -> Vec<Subject> {
+        match only {
+            Some(name) => self.find(name).into_iter().collect(),
+            None => self.unit.subjects().filter(|&subject| all || self.is_own(subject)).collect(),
+        }
+    }
+
+    fn is_own(&self, subject: Subject) -> bool {
+        let location = subject.typedef.map_or(self.unit[subject.record].location, |id| self.unit[id].location);
+        self.own_files[location.file as usize]
+    }
+
+    /// The defined record that `name` names: `struct tag`, `union tag`, a typedef name or, failing that, a bare tag.
+    pub fn find(&self, name: &str) -> Option<Subject> {
+        match name.split_whitespace().collect::<Vec<_>>()[..] {
+            [keyword, tag] => self.tagged(tag).filter(|subject| self.unit[subject.record].kind.keyword() == keyword),
+            [name] => self.typedef_named(name).or_else(|| self.tagged(name)),
+            _ => None,
+        }
+    }
+
+    fn tagged(&self, tag: &str) -> Option<Subject> {
+        let record = self.unit.defined_records().find(|&id| self.unit[id].tag.as_deref() == Some(tag))?;
+        Some(Subject { record, typedef: None })
+    }
+
+    fn typedef_named(&self, name: &str) -> Option<Subject> {
+        let id = TypedefId::from_index(self.unit.typedefs.iter().rposition(|typedef| typedef.name == name)?);
+        let record = self.unit.record_of(&self.unit[id].ty)?;
+        self.unit.defined_records().any(|defined| defined == record).then_some(Subject { record, typedef: Some(id) })
+    }
+}

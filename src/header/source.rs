@@ -1,0 +1,94 @@
+//! The bytes of a header, before any target has read them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{self, Path, PathBuf};
+
+use super::ReadError;
+use crate::syntax::Stage;
+
+/// The most bytes that a header may have, before or after preprocessing.
+const SIZE_LIMIT: usize = 256 << 20;
+
+/// The text of a header, and where it came from.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: String,
+    /// Its absolute path, if a compiler can read it again from there.
+    pub(super) path: Option<PathBuf>,
+    text: Vec<u8>,
+}
+
+impl Source {
+    /// A text that is in no file.
+    pub fn new(name: &str, text: &[u8]) -> Result<Self, ReadError> {
+        Ok(Self { name: name.to_owned(), path: None, text: checked(name, text)?.to_vec() })
+    }
+
+    /// Reads a file, or standard input if `path` is `-`.
+    pub fn read(path: &Path) -> Result<Self, ReadError> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
+        let text = if is_stdin { up_to_limit(io::stdin()) } else { File::open(path).and_then(up_to_limit) };
+        let mut text = text.map_err(|error| ReadError::plain(format!("cannot read {name}: {error}")))?;
+        let mark = text.len() - checked(&name, &text)?.len();
+        text.drain(..mark);
+        // A path under /dev, such as /dev/stdin, means something else to a child.
+        let lasts = !is_stdin && path.is_file() && !path.starts_with("/dev/fd") && path != Path::new("/dev/stdin");
+        Ok(Self { name, path: path::absolute(path).ok().filter(|_| lasts), text })
+    }
+
+    /// Its name in messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its text, without any byte order mark.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// Whether it has been through a preprocessor.
+    pub fn is_preprocessed(&self) -> bool {
+        stage(&self.name, &self.text) == Stage::Preprocessed
+    }
+
+    /// The start of a C file that has this text, wherever that file is put.
+    pub fn inclusion(&self) -> Vec<u8> {
+        match self.includable_path() {
+            Some(path) => [b"#include \"", path.as_bytes(), b"\"\n"].concat(),
+            None => {
+                let name = self.name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
+                [b"#line 1 \"", name.as_bytes(), b"\"\n", &self.text, b"\n\n"].concat()
+            }
+        }
+    }
+
+    /// Its path, if `#include "…"` can spell that.
+    pub(super) fn includable_path(&self) -> Option<&str> {
+        self.path.as_deref()?.to_str().filter(|path| !path.contains(['"', '\n', '\r']))
+    }
+}
+
+fn up_to_limit(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut text).map(|_| text)
+}
+
+/// `text` without its byte order mark, if it can be C at all.
+pub(super) fn checked<'a>(name: &str, text: &'a [u8]) -> Result<&'a [u8], ReadError> {
+    let refuse = |cause: &str| Err(ReadError::plain(format!("{name} {cause}")));
+    match text {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=127, 0, _, 0, ..] | [0, 1..=127, 0, _, ..] => {
+            refuse("is in UTF-16 or UTF-32, which C compilers do not read\n  help: save it as UTF-8")
+        }
+        _ if memchr::memchr(0, text).is_some() => refuse("is not a text file: it has a NUL byte"),
+        _ if text.len() > SIZE_LIMIT => refuse(&format!("is larger than the limit of {} MiB", SIZE_LIMIT >> 20)),
+        _ => Ok(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)),
+    }
+}
+
+pub(super) fn stage(name: &str, text: &[u8]) -> Stage {
+    let starts_with_marker = matches!(text, [b'#', b' ', b'0' | b'1', b' ', b'"', ..]);
+    if name.ends_with(".i") || starts_with_marker { Stage::Preprocessed } else { Stage::Source }
+}

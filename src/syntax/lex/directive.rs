@@ -1,0 +1,110 @@
+//! The directives that a preprocessor leaves: line markers, `#pragma`, and the `#define`s of `-dD`.
+
+use rustc_hash::FxHashMap;
+
+use super::{Kind, Lexer, Stage, Token, token};
+use crate::ctype::Name;
+use crate::syntax::error::Result;
+use crate::syntax::literal;
+
+/// The files that line markers name.
+pub struct Files<'a> {
+    pub names: Vec<Name>,
+    /// Whether each is the main file, or a name that `#line` gave that.
+    pub own: Vec<bool>,
+    by_spelling: FxHashMap<&'a [u8], u32>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(main: &str) -> Self {
+        Self { names: vec![main.into()], own: vec![true], by_spelling: FxHashMap::default() }
+    }
+
+    fn index(&mut self, quoted: &'a [u8], renames_own: bool) -> u32 {
+        *self.by_spelling.entry(quoted).or_insert_with(|| {
+            let name = Name::from(String::from_utf8_lossy(&literal::bytes(quoted)));
+            if name == self.names[0] {
+                return 0;
+            }
+            self.own.push(renames_own && !matches!(&*name, "<built-in>" | "<command-line>" | "<command line>"));
+            self.names.push(name);
+            self.names.len() as u32 - 1
+        })
+    }
+}
+
+/// The macros so far. A system header has tens of thousands and its pragmas ask for a few, so they are indexed late.
+#[derive(Default)]
+pub struct Macros<'a> {
+    /// The text after each `#define` (true) or `#undef` that is not in `bodies` yet.
+    unread: Vec<(bool, &'a [u8])>,
+    bodies: FxHashMap<&'a [u8], &'a [u8]>,
+}
+
+impl<'a> Macros<'a> {
+    /// The text after a macro's name.
+    pub fn body(&mut self, name: &[u8]) -> Option<&'a [u8]> {
+        for (defines, line) in self.unread.drain(..) {
+            let line = line.trim_ascii_start();
+            let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
+            let (name, body) = line.split_at(line.iter().take_while(in_name).count());
+            if defines {
+                self.bodies.insert(name, body);
+            } else {
+                self.bodies.remove(name);
+            }
+        }
+        self.bodies.get(name).copied()
+    }
+
+    #[inline]
+    pub fn is_defined(&mut self, name: &[u8]) -> bool {
+        !(self.unread.is_empty() && self.bodies.is_empty()) && self.body(name).is_some()
+    }
+}
+
+impl Lexer<'_> {
+    /// Reads what follows a `#`, through the end of its line.
+    pub(super) fn directive(&mut self, hash: Token) -> Result<()> {
+        let name = self.next_in_line()?;
+        match (name.kind, self.text(name)) {
+            (Kind::Newline | Kind::End, _) => Ok(()),
+            (Kind::Number, _) => self.line_marker(name),
+            (_, b"line") => self.next_in_line().and_then(|number| self.line_marker(number)),
+            (_, b"pragma") => {
+                let words = self.rest_of_line()?.into_iter().map(|word| (word.kind, self.text(word))).collect();
+                self.pragma(hash, words, false)
+            }
+            (_, word @ (b"define" | b"undef")) => {
+                let rest = self.raw.remainder();
+                let line = &rest[..token::line_length(rest)];
+                self.macros.unread.push((word == b"define", line));
+                match self.stage {
+                    Stage::Preprocessed => self.raw.bump(line.len()),
+                    Stage::Source => drop(self.rest_of_line()?),
+                }
+                Ok(())
+            }
+            (_, b"ident" | b"sccs") => self.rest_of_line().map(drop),
+            (_, word) => Err(self.for_preprocessor(name, &format!("`#{}`", word.escape_ascii()))),
+        }
+    }
+
+    fn rest_of_line(&mut self) -> Result<Vec<Token>> {
+        let in_line = |token: &Result<Token>| !matches!(token, Ok(Token { kind: Kind::Newline | Kind::End, .. }));
+        std::iter::repeat_with(|| self.next_in_line()).take_while(in_line).collect()
+    }
+
+    /// marker = number string? flag*
+    fn line_marker(&mut self, number: Token) -> Result<()> {
+        let line = str::from_utf8(self.text(number)).ok().and_then(|digits| digits.parse().ok());
+        let line = line.ok_or_else(|| self.for_preprocessor(number, "this line number"))?;
+        if let [file @ Token { kind: Kind::String, .. }, flags @ ..] = &self.rest_of_line()?[..] {
+            let enters_or_leaves = flags.first().is_some_and(|&flag| matches!(self.text(flag), b"1" | b"2"));
+            let renames_own = !enters_or_leaves && self.files.own[self.location.file as usize];
+            self.location.file = self.files.index(self.text(*file), renames_own);
+        }
+        self.location.line = line;
+        Ok(())
+    }
+}

@@ -1,0 +1,158 @@
+//! Bytes to tokens. Directives and pragmas are taken out of the stream, wherever they stand.
+
+mod directive;
+mod keyword;
+mod pragma;
+mod token;
+
+use std::collections::VecDeque;
+
+use logos::Logos;
+
+pub use keyword::{Keyword, Word};
+pub use pragma::Effect;
+pub use token::{Kind, Token};
+
+use super::error::{Result, SyntaxError};
+use crate::abi::Abi;
+use crate::ctype::Location;
+use directive::{Files, Macros};
+
+/// How far a text has come through translation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// As it was written. Whatever needs a preprocessor is an error that says so.
+    Source,
+    /// As `-E` or `-E -dD` printed it.
+    Preprocessed,
+}
+
+pub struct Lexer<'a> {
+    raw: logos::Lexer<'a, Kind>,
+    abi: &'a Abi,
+    pub stage: Stage,
+    location: Location,
+    macros: Macros<'a>,
+    pub files: Files<'a>,
+    /// The pragmas that the parser has not passed yet, each with its offset.
+    pub pending: VecDeque<(usize, Effect)>,
+    /// The first error. After it, every token is the end.
+    pub error: Option<Box<SyntaxError>>,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(name: &str, text: &'a [u8], stage: Stage, abi: &'a Abi) -> Self {
+        Self {
+            raw: Kind::lexer(text),
+            abi,
+            stage,
+            location: Location { file: 0, line: 1 },
+            macros: Macros::default(),
+            files: Files::new(name),
+            pending: VecDeque::new(),
+            error: None,
+        }
+    }
+
+    pub fn text(&self, token: Token) -> &'a [u8] {
+        &self.raw.source()[token.span()]
+    }
+
+    #[inline]
+    pub fn next(&mut self) -> Token {
+        self.try_next().unwrap_or_else(|error| {
+            self.error = Some(error);
+            self.raw.bump(self.raw.remainder().len());
+            self.scan()
+        })
+    }
+
+    #[inline]
+    fn try_next(&mut self) -> Result<Token> {
+        loop {
+            let mut token = self.scan();
+            match token.kind {
+                Kind::Newline => self.location.line = self.location.line.saturating_add(1),
+                Kind::LineComment | Kind::BlockComment => self.comment(token)?,
+                Kind::Hash => self.directive(token)?,
+                Kind::Backslash | Kind::Stray => return Err(self.stray(token)),
+                Kind::Identifier => match Keyword::of(self.text(token), self.raw.remainder()) {
+                    _ if self.stage == Stage::Source && self.macros.is_defined(self.text(token)) => {
+                        return Err(self.for_preprocessor(token, "a macro"));
+                    }
+                    Some(Keyword::Pragma) => self.pragma_operator(token)?,
+                    Some(Keyword::MicrosoftPragma) => self.microsoft_pragma(token)?,
+                    keyword => {
+                        token.kind = keyword.map_or(Kind::Identifier, Kind::Keyword);
+                        return Ok(token);
+                    }
+                },
+                _ => return Ok(token),
+            }
+        }
+    }
+
+    #[inline]
+    fn scan(&mut self) -> Token {
+        let kind = token::scan(&mut self.raw);
+        let span = self.raw.span();
+        Token { kind, start: span.start, end: span.end, location: self.location }
+    }
+
+    fn comment(&mut self, token: Token) -> Result<()> {
+        let text = self.text(token);
+        if token.kind == Kind::LineComment && text.trim_ascii_end().ends_with(b"\\") && self.stage == Stage::Source {
+            return Err(self.for_preprocessor(token, "a continued line"));
+        }
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"));
+        self.location.line = self.location.line.saturating_add(ends.count() as u32);
+        Ok(())
+    }
+
+    /// The next token that is no comment. It may be the end of the line.
+    fn next_in_line(&mut self) -> Result<Token> {
+        loop {
+            let token = self.scan();
+            match token.kind {
+                Kind::LineComment | Kind::BlockComment => self.comment(token)?,
+                Kind::Backslash | Kind::Stray if self.stage == Stage::Source => {
+                    return Err(self.for_preprocessor(token, "this line"));
+                }
+                Kind::Newline => {
+                    self.location.line = self.location.line.saturating_add(1);
+                    return Ok(token);
+                }
+                _ => return Ok(token),
+            }
+        }
+    }
+
+    #[cold]
+    fn stray(&self, token: Token) -> Box<SyntaxError> {
+        let text = self.text(token);
+        match text {
+            [b'/', b'*', ..] => self.error_at(token, "this comment does not end"),
+            _ if text.ends_with(b"\\") && self.stage == Stage::Source => {
+                self.for_preprocessor(token, "a continued line")
+            }
+            _ if text.contains(&b'"') || text.contains(&b'\'') => self.error_at(token, "this quote does not end"),
+            _ => self.error_at(token, format!("stray `{}`", text.escape_ascii())),
+        }
+    }
+
+    #[cold]
+    pub fn error_at(&self, token: Token, message: impl Into<String>) -> Box<SyntaxError> {
+        let (span, location) = (token.span(), token.location);
+        Box::new(SyntaxError { message: message.into(), help: None, span, location, needs_preprocessor: false })
+    }
+
+    #[cold]
+    fn for_preprocessor(&self, token: Token, what: &str) -> Box<SyntaxError> {
+        let mut error = self.error_at(token, format!("{what} needs the preprocessor"));
+        error.needs_preprocessor = self.stage == Stage::Source;
+        match self.stage {
+            Stage::Source => error,
+            Stage::Preprocessed => error.help("a file that is named *.i or starts with a line marker is not given one"),
+        }
+    }
+}

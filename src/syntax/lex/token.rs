@@ -1,0 +1,179 @@
+//! The tokens of C.
+
+use std::ops::Range;
+
+use logos::Logos;
+
+use super::Keyword;
+use crate::ctype::Location;
+
+/// What a token is. The first five never reach the parser.
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(source = [u8])]
+#[logos(skip br"[ \t\x0b\x0c]+")]
+pub enum Kind {
+    #[regex(br"\r\n?|\n")]
+    Newline,
+    #[token(b"//")]
+    LineComment,
+    #[token(b"/*")]
+    BlockComment,
+    #[token(b"#")]
+    #[token(b"%:")]
+    Hash,
+    #[token(b"\\")]
+    Backslash,
+
+    #[regex(br"([A-Za-z_$\x80-\xff]|\\[uU])([A-Za-z0-9_$\x80-\xff]|\\[uU])*")]
+    Identifier,
+    /// The start of a number. The lexer adds the rest.
+    #[regex(br"\.?[0-9]")]
+    Number,
+    /// The start of a string.
+    #[regex(br#"(u8|[uUL])?""#)]
+    String,
+    /// The start of a character constant.
+    #[regex(br"(u8|[uUL])?'")]
+    Character,
+
+    #[token(b"(")]
+    OpenParen,
+    #[token(b")")]
+    CloseParen,
+    #[token(b"[")]
+    #[token(b"<:")]
+    OpenBracket,
+    #[token(b"]")]
+    #[token(b":>")]
+    CloseBracket,
+    #[token(b"{")]
+    #[token(b"<%")]
+    OpenBrace,
+    #[token(b"}")]
+    #[token(b"%>")]
+    CloseBrace,
+    #[token(b";")]
+    Semicolon,
+    #[token(b",")]
+    Comma,
+    #[token(b":")]
+    Colon,
+    #[token(b"?")]
+    Question,
+    #[token(b"=")]
+    Assign,
+    #[token(b".")]
+    Dot,
+    #[token(b"->")]
+    Arrow,
+    #[token(b"++")]
+    #[token(b"--")]
+    Step,
+    #[token(b"!")]
+    Not,
+    #[token(b"~")]
+    Tilde,
+    #[token(b"*")]
+    Star,
+    #[token(b"/")]
+    Slash,
+    #[token(b"%")]
+    Percent,
+    #[token(b"+")]
+    Plus,
+    #[token(b"-")]
+    Minus,
+    #[token(b"<<")]
+    ShiftLeft,
+    #[token(b">>")]
+    ShiftRight,
+    #[token(b"<")]
+    Less,
+    #[token(b">")]
+    Greater,
+    #[token(b"<=")]
+    AtMost,
+    #[token(b">=")]
+    AtLeast,
+    #[token(b"==")]
+    Equal,
+    #[token(b"!=")]
+    Unequal,
+    #[token(b"&")]
+    Ampersand,
+    #[token(b"^")]
+    Caret,
+    #[token(b"|")]
+    Bar,
+    #[token(b"&&")]
+    And,
+    #[token(b"||")]
+    Or,
+
+    Keyword(Keyword),
+    /// A byte that starts no token.
+    Stray,
+    End,
+}
+
+/// A token, and where it stands.
+#[derive(Clone, Copy, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: usize,
+    pub end: usize,
+    pub location: Location,
+}
+
+impl Token {
+    pub fn span(self) -> Range<usize> {
+        self.start..self.end
+    }
+}
+
+/// The next token of `lexer`. A comment, number or quoted token is whole, or is `Stray` if it does not end.
+#[inline]
+pub fn scan(lexer: &mut logos::Lexer<'_, Kind>) -> Kind {
+    let kind = lexer.next().map_or(Kind::End, |kind| kind.unwrap_or(Kind::Stray));
+    let rest = lexer.remainder();
+    let length = match kind {
+        Kind::LineComment => Some(line_length(rest)),
+        Kind::BlockComment => {
+            memchr::memchr_iter(b'*', rest).find(|&at| rest[at..].starts_with(b"*/")).map(|at| at + 2)
+        }
+        Kind::Number => Some(number_length(rest)),
+        Kind::String => quoted_length(rest, b'"'),
+        Kind::Character => quoted_length(rest, b'\''),
+        _ => return kind,
+    };
+    lexer.bump(length.unwrap_or_else(|| if kind == Kind::BlockComment { rest.len() } else { line_length(rest) }));
+    if length.is_some() { kind } else { Kind::Stray }
+}
+
+pub fn line_length(text: &[u8]) -> usize {
+    memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
+}
+
+fn number_length(rest: &[u8]) -> usize {
+    let mut length = 0;
+    loop {
+        length += match rest[length..] {
+            [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => 2,
+            [b'\'', digit, ..] if digit.is_ascii_hexdigit() => 1,
+            [byte, ..] if byte.is_ascii_alphanumeric() || byte == b'.' || byte == b'_' => 1,
+            _ => return length,
+        };
+    }
+}
+
+fn quoted_length(rest: &[u8], quote: u8) -> Option<usize> {
+    let mut length = 0;
+    loop {
+        length += match rest[length..] {
+            [] | [b'\n' | b'\r', ..] | [b'\\', b'\n' | b'\r', ..] => return None,
+            [b'\\', _, ..] => 2,
+            [byte, ..] if byte == quote => return Some(length + 1),
+            _ => 1,
+        };
+    }
+}

@@ -1,0 +1,164 @@
+//! C's operators on constants, in the target's types.
+
+use std::cmp::Ordering;
+
+use super::Parser;
+use super::operand::{Evaluated, IntegerType, Operand, Value};
+use crate::ctype::{Scalar, Type};
+use crate::syntax::lex::Kind;
+
+/// What a comparison gives for operands in this order, or none if `operator` is no comparison.
+fn compared(operator: Kind, order: Option<Ordering>) -> Option<bool> {
+    Some(match operator {
+        Kind::Less => order.is_some_and(Ordering::is_lt),
+        Kind::Greater => order.is_some_and(Ordering::is_gt),
+        Kind::AtMost => order.is_some_and(Ordering::is_le),
+        Kind::AtLeast => order.is_some_and(Ordering::is_ge),
+        Kind::Equal => order.is_some_and(Ordering::is_eq),
+        Kind::Unequal => !order.is_some_and(Ordering::is_eq),
+        _ => return None,
+    })
+}
+
+fn on_integers(operator: Kind, left: i128, right: i128, ty: IntegerType) -> Evaluated<i128> {
+    let (left_bits, right_bits) = (left.cast_unsigned(), right.cast_unsigned());
+    let order = if ty.signed { left.cmp(&right) } else { left_bits.cmp(&right_bits) };
+    Ok(ty.wrap(match operator {
+        Kind::Plus => left.wrapping_add(right),
+        Kind::Minus => left.wrapping_sub(right),
+        Kind::Star => left.wrapping_mul(right),
+        Kind::Slash | Kind::Percent if right == 0 => return Err("division by zero".into()),
+        Kind::Slash if ty.signed => left.wrapping_div(right),
+        Kind::Slash => (left_bits / right_bits).cast_signed(),
+        Kind::Percent if ty.signed => left.wrapping_rem(right),
+        Kind::Percent => (left_bits % right_bits).cast_signed(),
+        Kind::ShiftLeft | Kind::ShiftRight if right_bits >= ty.bits.into() => {
+            return Err(format!("a value of {} bits is shifted by {right}", ty.bits).into());
+        }
+        Kind::ShiftLeft => left << right,
+        Kind::ShiftRight if ty.signed => left >> right,
+        Kind::ShiftRight => (left_bits >> right).cast_signed(),
+        Kind::Ampersand => left & right,
+        Kind::Caret => left ^ right,
+        Kind::Bar => left | right,
+        _ => compared(operator, Some(order)).map_or(0, i128::from),
+    }))
+}
+
+/// Whether a signed operation has a result that its type cannot hold.
+fn overflows(operator: Kind, left: i128, right: i128, ty: IntegerType) -> bool {
+    let exact = match operator {
+        Kind::Plus => left.checked_add(right),
+        Kind::Minus => left.checked_sub(right),
+        Kind::Star => left.checked_mul(right),
+        _ => return false,
+    };
+    ty.signed && !exact.is_some_and(|exact| ty.holds(exact))
+}
+
+fn on_floats(operator: Kind, left: f64, right: f64) -> Value {
+    match operator {
+        Kind::Plus => Value::Floating(left + right),
+        Kind::Minus => Value::Floating(left - right),
+        Kind::Star => Value::Floating(left * right),
+        Kind::Slash => Value::Floating(left / right),
+        _ => compared(operator, left.partial_cmp(&right))
+            .map_or(Value::Unknown("its operands must be integers".into()), |holds| Value::Integer(holds.into())),
+    }
+}
+
+impl Parser<'_> {
+    /// The integer promotions.
+    fn promoted(&mut self, ty: &Type) -> Evaluated<IntegerType> {
+        let (own, int) = (self.integer_type(ty)?, self.integer_type(&Scalar::Int.into())?);
+        Ok(if own.bits < int.bits { int } else { own })
+    }
+
+    /// The usual arithmetic conversions.
+    fn common_type(&mut self, left: &Type, right: &Type) -> Evaluated<Type> {
+        let floating = [left, right].into_iter().filter_map(|ty| self.floating_type(ty));
+        if let Some(widest) = floating.max_by_key(|&scalar| (self.abi.scalar(scalar).map(|it| it.size()), scalar)) {
+            return Ok(widest.into());
+        }
+        let both = [self.promoted(left)?, self.promoted(right)?];
+        let common = both.into_iter().max_by_key(|ty| (ty.bits, !ty.signed)).unwrap_or(both[0]);
+        Ok(self.spelled(common).into())
+    }
+
+    /// `+`, `-`, `~` or `!`.
+    pub(super) fn apply_unary(&mut self, operator: Kind, operand: Operand) -> Operand {
+        let int = |value| Operand::integer(Scalar::Int, value);
+        match (operator, &operand.value) {
+            (Kind::Not, _) => self.apply(Kind::Equal, operand, int(0)),
+            (Kind::Tilde, _) => self.apply(Kind::Caret, operand, int(-1)),
+            (Kind::Minus, Value::Floating(value)) => Operand { value: Value::Floating(-value), ..operand },
+            (Kind::Minus, _) => self.apply(Kind::Minus, int(0), operand),
+            _ => self.apply(Kind::Star, operand, int(1)),
+        }
+    }
+
+    /// Any binary operator.
+    pub(super) fn apply(&mut self, operator: Kind, left: Operand, right: Operand) -> Operand {
+        let (left, right) = (self.rvalue(left), self.rvalue(right));
+        match (operator, self.pointee(&left.ty), self.pointee(&right.ty)) {
+            (Kind::And | Kind::Or, ..) => {
+                let decides = |truth: bool| truth == (operator == Kind::Or);
+                let truth =
+                    left.value.truth().and_then(|left| if decides(left) { Ok(left) } else { right.value.truth() });
+                Operand::evaluated(Scalar::Int, truth.map(i128::from))
+            }
+            (Kind::Plus | Kind::Minus, Some(pointee), None) => self.stepped(operator, left, &pointee, right),
+            (Kind::Plus, None, Some(pointee)) => self.stepped(operator, right, &pointee, left),
+            (Kind::Minus, Some(pointee), Some(_)) => {
+                let difference = Type::from(self.spelled(self.address_type(true)));
+                let stride = self.size_of(&pointee);
+                let [left, right, stride] = [left, right, stride].map(|it| self.converted(it, difference.clone()));
+                let bytes = self.apply(Kind::Minus, left, right);
+                self.apply(Kind::Slash, bytes, stride)
+            }
+            _ => self.on_numbers(operator, left, right).unwrap_or_else(Operand::opaque),
+        }
+    }
+
+    fn stepped(&mut self, operator: Kind, pointer: Operand, pointee: &Type, count: Operand) -> Operand {
+        let (ty, stride) = (pointer.ty.clone(), self.size_of(pointee));
+        let (address, bytes) = (self.converted(pointer, stride.ty.clone()), self.apply(Kind::Star, count, stride));
+        let moved = self.apply(operator, address, bytes);
+        self.converted(moved, ty)
+    }
+
+    fn on_numbers(&mut self, operator: Kind, left: Operand, right: Operand) -> Evaluated<Operand> {
+        let is_shift = matches!(operator, Kind::ShiftLeft | Kind::ShiftRight);
+        let common = self.common_type(&left.ty, if is_shift { &left.ty } else { &right.ty })?;
+        let left = self.converted(left, common.clone());
+        let right = if is_shift { right } else { self.converted(right, common.clone()) };
+        let value = match (left.value, right.value) {
+            (Value::Integer(left), Value::Integer(right)) => match self.integer_type(&common)? {
+                ty if overflows(operator, left, right, ty) => {
+                    Value::Unknown(format!("it overflows a signed integer of {} bits", ty.bits).into())
+                }
+                ty => on_integers(operator, left, right, ty).map_or_else(Value::Unknown, Value::Integer),
+            },
+            (Value::Floating(left), Value::Floating(right)) => on_floats(operator, left, right),
+            (unknown @ Value::Unknown(_), _) | (_, unknown) => Value::Unknown(unknown.reason()),
+        };
+        let ty = if compared(operator, None).is_some() { Scalar::Int.into() } else { common };
+        Ok(self.converted(Operand { ty: ty.clone(), value }, ty))
+    }
+
+    /// `condition ? yes : no`
+    pub(super) fn choose(&mut self, condition: Operand, yes: Operand, no: Operand) -> Operand {
+        let (yes, no) = (self.rvalue(yes), self.rvalue(no));
+        let ty = match [&yes.ty, &no.ty].map(|ty| self.pointee(ty).is_some()) {
+            [true, true] if yes.ty != no.ty => Err("`?:` with pointers of two types is not modelled".into()),
+            [true, _] => Ok(yes.ty.clone()),
+            [_, true] => Ok(no.ty.clone()),
+            _ => self.common_type(&yes.ty, &no.ty),
+        };
+        match (ty, self.rvalue(condition).value.truth()) {
+            (Ok(ty), Ok(truth)) => self.converted(if truth { yes } else { no }, ty),
+            (Ok(ty), Err(reason)) => Operand::unknown(ty, reason),
+            (Err(reason), _) => Operand::opaque(reason),
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Attributes in their three spellings, and `_Alignas`. Those that change no layout are dropped.
+
+use super::operand::Value;
+use super::{Parser, unmodelled};
+use crate::abi::Binding;
+use crate::ctype::{Align, Attribute, ByteOrder, Mode, Size, Type};
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Keyword, Kind, Token};
+use crate::syntax::literal;
+
+/// The attributes that change a layout in a way that is not modelled.
+const UNMODELLED: [&str; 11] = [
+    "altivec",
+    "arm_sve_vector_bits",
+    "copy",
+    "ext_vector_type",
+    "hardbool",
+    "matrix_type",
+    "neon_polyvector_type",
+    "neon_vector_type",
+    "randomize_layout",
+    "riscv_rvv_vector_bits",
+    "__funcref",
+];
+
+/// Why a type in another address space is not modelled. A pointer to one is not either: its size may be its own.
+pub const ADDRESS_SPACE: &str = "a type in another address space is not modelled";
+
+#[derive(Clone, Default)]
+pub struct Attributes {
+    pub list: Vec<Attribute>,
+    /// The type that stands for whatever has them, if one is not modelled.
+    pub unmodelled: Option<Type>,
+    pub address_space: bool,
+}
+
+impl Attributes {
+    pub fn followed_by(mut self, later: &Self) -> Self {
+        self.list.extend(&later.list);
+        self.unmodelled = self.unmodelled.or_else(|| later.unmodelled.clone());
+        self.address_space |= later.address_space;
+        self
+    }
+
+    /// Takes out those that `wanted` picks.
+    pub fn take(&mut self, wanted: impl Fn(&Attribute) -> bool) -> Vec<Attribute> {
+        self.list.extract_if(.., |attribute| wanted(attribute)).collect()
+    }
+
+    pub fn take_address_space(&mut self) -> Option<Type> {
+        std::mem::take(&mut self.address_space).then(|| Type::Unmodelled(ADDRESS_SPACE.into()))
+    }
+}
+
+/// Whether an attribute puts another type in the place of the one that it is on.
+pub fn replaces_type(attribute: &Attribute) -> bool {
+    matches!(attribute, Attribute::Mode(_) | Attribute::VectorSize(_))
+}
+
+pub fn attributed(ty: Type, list: Vec<Attribute>) -> Type {
+    if list.is_empty() { ty } else { Type::Attributed(list.into(), Box::new(ty)) }
+}
+
+fn without_underscores(name: &[u8]) -> &[u8] {
+    name.strip_prefix(b"__").and_then(|rest| rest.strip_suffix(b"__")).unwrap_or(name)
+}
+
+impl Parser<'_> {
+    /// Whether attributes belong to the declaration that they stand in, as under Clang, and not to the type beside
+    /// them, as under GCC.
+    pub(super) fn attributes_declare(&self) -> bool {
+        self.abi.pointer_attributes == Binding::Declaration
+    }
+
+    /// `ty` with attributes that belong to no declaration. Where only declarations can be aligned, `aligned` is lost.
+    pub(super) fn with_type_attributes(&self, ty: Type, mut attributes: Attributes) -> Type {
+        if self.attributes_declare() {
+            attributes.list.retain(|attribute| matches!(attribute, Attribute::VectorSize(_)));
+        }
+        attributes.take_address_space().or(attributes.unmodelled).unwrap_or_else(|| attributed(ty, attributes.list))
+    }
+
+    #[inline]
+    pub(super) fn at_attributes(&self) -> bool {
+        matches!(
+            (self.token.kind, self.lookahead.kind),
+            (Kind::Keyword(Keyword::Attribute | Keyword::Declspec), _) | (Kind::OpenBracket, Kind::OpenBracket)
+        )
+    }
+
+    /// attributes = (gnu | declspec | standard)*
+    #[inline]
+    pub(super) fn attributes(&mut self, into: &mut Attributes) -> Result<()> {
+        while self.at_attributes() {
+            self.leading_attributes(into)?;
+        }
+        Ok(())
+    }
+
+    /// One run of attributes that are all spelled alike.
+    pub(super) fn leading_attributes(&mut self, into: &mut Attributes) -> Result<()> {
+        match self.token.kind {
+            Kind::Keyword(Keyword::Attribute) => self.gnu_attributes(into),
+            Kind::Keyword(_) => self.declspec(into),
+            _ => self.standard_attributes(into),
+        }
+    }
+
+    /// gnu = (`__attribute__` `(` `(` attribute? (`,` attribute?)* `)` `)`)*
+    pub(super) fn gnu_attributes(&mut self, into: &mut Attributes) -> Result<()> {
+        while self.eat_keyword(Keyword::Attribute) {
+            self.parenthesized(|parser| {
+                parser.parenthesized(|parser| parser.attribute_list(|parser, name| parser.attribute(name, into)))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// standard = `[` `[` ((name `::`)? attribute)? (`,` …)* `]` `]`
+    fn standard_attributes(&mut self, into: &mut Attributes) -> Result<()> {
+        self.advance();
+        self.advance();
+        self.attribute_list(|parser, first| {
+            if !(parser.eat(Kind::Colon) && parser.eat(Kind::Colon)) {
+                return parser.skip_arguments();
+            }
+            let name = parser.attribute_name().ok_or_else(|| parser.unexpected("an attribute"))?;
+            match (without_underscores(parser.text(first)), without_underscores(parser.text(name))) {
+                (b"clang" | b"_Clang", b"packed" | b"aligned") => parser.skip_arguments(),
+                (b"gnu" | b"clang" | b"_Clang", _) => parser.attribute(name, into),
+                _ => parser.skip_arguments(),
+            }
+        })?;
+        self.expect(Kind::CloseBracket, "`]]`")?;
+        self.expect(Kind::CloseBracket, "`]]`").map(drop)
+    }
+
+    /// declspec = `__declspec` `(` (name (`(` … `)`)? `,`?)* `)`
+    fn declspec(&mut self, into: &mut Attributes) -> Result<()> {
+        self.advance();
+        self.parenthesized(|parser| {
+            while let Some(name) = parser.attribute_name() {
+                match parser.text(name) {
+                    b"align" => parser.alignment(name, Attribute::DeclspecAlign, into)?,
+                    // Where `__declspec` is a macro for `__attribute__`, only its expansion says what this means.
+                    b"aligned" | b"packed" => {
+                        into.unmodelled = Some(unmodelled("a GNU attribute in `__declspec`"));
+                        parser.skip_arguments()?;
+                    }
+                    _ => parser.skip_arguments()?,
+                }
+                parser.eat(Kind::Comma);
+            }
+            Ok(())
+        })
+    }
+
+    fn attribute_list(&mut self, mut attribute: impl FnMut(&mut Self, Token) -> Result<()>) -> Result<()> {
+        loop {
+            if let Some(name) = self.attribute_name() {
+                attribute(self, name)?;
+            }
+            if !self.eat(Kind::Comma) {
+                return Ok(());
+            }
+        }
+    }
+
+    fn attribute_name(&mut self) -> Option<Token> {
+        matches!(self.token.kind, Kind::Identifier | Kind::Keyword(_)).then(|| self.advance())
+    }
+
+    fn skip_arguments(&mut self) -> Result<()> {
+        if self.at(Kind::OpenParen) { self.skip().map(drop) } else { Ok(()) }
+    }
+
+    /// attribute = name (`(` … `)`)?
+    fn attribute(&mut self, name: Token, into: &mut Attributes) -> Result<()> {
+        let has_argument = self.at(Kind::OpenParen) && self.lookahead.kind != Kind::CloseParen;
+        match without_underscores(self.text(name)) {
+            b"aligned" if has_argument => return self.alignment(name, Attribute::Aligned, into),
+            b"vector_size" => return self.vector_size(name, into),
+            b"mode" => return self.mode(into),
+            b"scalar_storage_order" => return self.storage_order(into),
+            b"aligned" => into.list.push(Attribute::AlignedMost),
+            b"packed" => into.list.push(Attribute::Packed),
+            b"ms_struct" => into.list.push(Attribute::MsStruct),
+            b"gcc_struct" => into.list.push(Attribute::GccStruct),
+            b"address_space" => into.address_space = true,
+            other => {
+                if let Some(name) = UNMODELLED.iter().find(|name| name.as_bytes() == other) {
+                    into.unmodelled = Some(unmodelled(format_args!("the attribute `{name}`")));
+                }
+            }
+        }
+        self.skip_arguments()
+    }
+
+    /// alignas = `_Alignas` `(` (type-name | expression) `)`
+    pub(super) fn alignas(&mut self, into: &mut Attributes) -> Result<()> {
+        let keyword = self.advance();
+        if !self.starts_type(self.lookahead) {
+            return self.alignment(keyword, Attribute::Alignas, into);
+        }
+        let ty = self.parenthesized(Self::type_name)?;
+        match self.measurer.measure(&self.unit, &ty) {
+            Ok(measures) => into.list.push(Attribute::Alignas(measures.align)),
+            Err(reason) => into.unmodelled = Some(Value::unevaluable("its alignment", &reason)),
+        }
+        Ok(())
+    }
+
+    /// An alignment of zero asks for nothing.
+    fn alignment(&mut self, name: Token, make: fn(Align) -> Attribute, into: &mut Attributes) -> Result<()> {
+        match self.parenthesized(Self::integer_constant)? {
+            Ok(0) => {}
+            Ok(bytes) => {
+                let align = u64::try_from(bytes).ok().and_then(Align::from_bytes).ok_or_else(|| {
+                    let most = Align::MAX.bytes();
+                    self.error_since(name, format!("an alignment must be a power of two up to {most}, not {bytes}"))
+                })?;
+                into.list.push(make(align));
+            }
+            Err(reason) => into.unmodelled = Some(Value::unevaluable("its alignment", &reason)),
+        }
+        Ok(())
+    }
+
+    fn vector_size(&mut self, name: Token, into: &mut Attributes) -> Result<()> {
+        match self.parenthesized(Self::integer_constant)? {
+            Ok(bytes @ 1..=0xffff_ffff) => into.list.push(Attribute::VectorSize(Size::from_bytes(bytes as u64))),
+            Ok(bytes) => return Err(self.error_since(name, format!("a vector cannot have {bytes} bytes"))),
+            Err(reason) => into.unmodelled = Some(Value::unevaluable("its vector size", &reason)),
+        }
+        Ok(())
+    }
+
+    fn mode(&mut self, into: &mut Attributes) -> Result<()> {
+        let name = self.parenthesized(|parser| parser.expect(Kind::Identifier, "a machine mode"))?;
+        let spelling = without_underscores(self.text(name));
+        match Mode::ALL.into_iter().find(|mode| mode.spelling().as_bytes() == spelling) {
+            Some(mode) => into.list.push(Attribute::Mode(mode)),
+            None => into.unmodelled = Some(unmodelled(format_args!("`mode({})`", self.spelling(name)))),
+        }
+        Ok(())
+    }
+
+    fn storage_order(&mut self, into: &mut Attributes) -> Result<()> {
+        let order = self.parenthesized(|parser| parser.expect(Kind::String, "a string"))?;
+        into.list.push(Attribute::StorageOrder(match literal::between_quotes(self.text(order)) {
+            b"big-endian" => ByteOrder::Big,
+            b"little-endian" => ByteOrder::Little,
+            _ => return Err(self.error(order, "expected \"big-endian\" or \"little-endian\"")),
+        }));
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! The names that some compilers provide, and that are free for headers to define under the others.
+
+use super::operand::Operand;
+use super::scope::Symbol;
+use super::unmodelled;
+use crate::abi::Abi;
+use crate::ctype::{Scalar, Type};
+
+/// Each name, as a standard type of the same layout where there surely is one.
+pub fn symbols(abi: &Abi) -> impl Iterator<Item = (&'static str, Symbol)> {
+    let bytes = |scalar: Scalar| abi.scalar(scalar).map_or(0, |extent| extent.size().bytes());
+    let sized = |size: u64, choices: [Scalar; 2]| choices.into_iter().find(|&scalar| bytes(scalar) == size);
+    let double = sized(8, [Scalar::Double, Scalar::LongDouble]);
+    // The x87 format is padded to three words of 32 bits, or to two of 64.
+    let extended = matches!((bytes(Scalar::LongDouble), abi.pointer.size().bytes()), (12, 4) | (16, 8));
+    let half = if abi.float16.is_some() { Scalar::Float16 } else { Scalar::UnsignedShort };
+    let scalars = [
+        ("bool", Some(Scalar::Bool)),
+        ("__WCHAR_TYPE__", Some(Scalar::WideChar)),
+        ("__wchar_t", Some(Scalar::WideChar)),
+        ("__int128_t", Some(Scalar::Int128)),
+        ("__uint128_t", Some(Scalar::UnsignedInt128)),
+        ("__builtin_va_list", Some(Scalar::VaList)),
+        ("_Float16", Some(Scalar::Float16)),
+        ("__fp16", Some(half)),
+        ("__bf16", Some(Scalar::UnsignedShort)),
+        ("_Float32", Some(Scalar::Float)),
+        ("_Float32x", double),
+        ("_Float64", double),
+        ("_Float64x", extended.then_some(Scalar::LongDouble)),
+        ("__float80", extended.then_some(Scalar::LongDouble)),
+        ("_Float128", Some(Scalar::Float128)),
+        ("__float128", Some(Scalar::GnuFloat128)),
+    ];
+    let unknown = [
+        "_Decimal32",
+        "_Decimal64",
+        "_Decimal128",
+        "_Float128x",
+        "__ibm128",
+        "__ieee128",
+        "__int24",
+        "__uint24",
+        "__builtin_sysv_va_list",
+    ];
+    let types = scalars.into_iter().chain(unknown.map(|name| (name, None))).map(|(name, scalar)| {
+        (name, Symbol::BuiltIn(scalar.map_or_else(|| unmodelled(format_args!("`{name}`")), Type::from)))
+    });
+    types.chain([
+        ("__builtin_ms_va_list", Symbol::BuiltIn(Type::from(Scalar::Char).pointer())),
+        ("__int8", Symbol::BuiltInInteger(Scalar::Char)),
+        ("__int16", Symbol::BuiltInInteger(Scalar::Short)),
+        ("__int32", Symbol::BuiltInInteger(Scalar::Int)),
+        ("__int64", Symbol::BuiltInInteger(Scalar::LongLong)),
+        ("false", Symbol::BuiltInConstant(Operand::integer(Scalar::Bool, 0))),
+        ("true", Symbol::BuiltInConstant(Operand::integer(Scalar::Bool, 1))),
+        ("nullptr", Symbol::BuiltInConstant(Operand::integer(Type::Void.pointer(), 0))),
+    ])
+}

@@ -1,0 +1,162 @@
+//! Declarations at file scope.
+
+use super::declarator::Declared;
+use super::operand::{Operand, Value};
+use super::scope::Symbol;
+use super::specifier::{Specifiers, Storage};
+use super::{Parser, unmodelled};
+use crate::ctype::{Attribute, Scalar, Type, Typedef, Unit};
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Keyword, Kind, Token};
+use crate::syntax::literal;
+
+/// How many typedefs may be built on each other. Every use of one follows the whole chain.
+const TYPEDEF_LIMIT: usize = 1024;
+
+impl Parser<'_> {
+    /// unit = (`;` | assertion | `asm` `(` … `)` | declaration)*
+    pub(super) fn translation_unit(&mut self) -> Result<()> {
+        while !self.at(Kind::End) {
+            match self.token.kind {
+                Kind::Semicolon | Kind::Keyword(Keyword::Extension) => drop(self.advance()),
+                Kind::Keyword(Keyword::StaticAssert) => self.static_assertion()?,
+                Kind::Keyword(Keyword::Asm) => self.assembly()?,
+                _ => self.declaration()?,
+            }
+        }
+        self.advance();
+        Ok(())
+    }
+
+    /// assembly = `asm` qualifier* `(` … `)`
+    pub(super) fn assembly(&mut self) -> Result<()> {
+        self.advance();
+        self.eat_keyword(Keyword::Volatile);
+        self.skip().map(drop)
+    }
+
+    /// assertion = `_Static_assert` `(` expression (`,` string+)? `)` `;`
+    pub(super) fn static_assertion(&mut self) -> Result<()> {
+        self.advance();
+        self.expect(Kind::OpenParen, "`(`")?;
+        let start = self.token;
+        let holds = self.integer_constant()?;
+        let condition = Token { end: self.previous.end, ..start };
+        let mut message = String::new();
+        if self.eat(Kind::Comma) {
+            while self.eat(Kind::String) {
+                message += &String::from_utf8_lossy(literal::between_quotes(self.text(self.previous)));
+            }
+        }
+        let failure = match holds {
+            Ok(0) if message.is_empty() => Some("static assertion failed".to_owned()),
+            Ok(0) => Some(format!("static assertion failed: \"{message}\"")),
+            Ok(_) => None,
+            Err(reason) => Some(format!("static assertion cannot be evaluated: {reason}")),
+        };
+        self.failed_assertions.extend(failure.map(|failure| *self.error(condition, failure)));
+        self.expect(Kind::CloseParen, "`)`")?;
+        self.expect(Kind::Semicolon, "`;`").map(drop)
+    }
+
+    /// declaration = specifiers (declarator initializer? (`,` declarator initializer?)*)? `;`
+    ///             | specifiers declarator declaration* `{` … `}`
+    fn declaration(&mut self) -> Result<()> {
+        let specifiers = self.specifiers(true)?;
+        if self.eat(Kind::Semicolon) {
+            return Ok(());
+        }
+        loop {
+            let declared = self.declared(&specifiers)?;
+            let name = declared.name.ok_or_else(|| self.unexpected("a name or `;`"))?;
+            let is_function = matches!(declared.ty, Type::Function(_));
+            if specifiers.storage == Storage::Typedef {
+                self.typedef(name, declared)?;
+            } else {
+                self.object(name, declared, &specifiers)?;
+                if is_function && (self.at(Kind::OpenBrace) || self.starts_type(self.token)) {
+                    return self.function_body();
+                }
+            }
+            if !self.eat(Kind::Comma) {
+                return self.expect(Kind::Semicolon, "`;`").map(drop);
+            }
+        }
+    }
+
+    /// Skips the declarations of old-style parameters, if there are any, and the body.
+    fn function_body(&mut self) -> Result<()> {
+        let (first, mut after_semicolon) = (self.token, true);
+        while !self.at(Kind::OpenBrace) && !self.at(Kind::End) {
+            after_semicolon = self.skip()? == b";";
+        }
+        // A prototype that lacks its `;` must not swallow the declarations after it.
+        if !after_semicolon || self.at(Kind::End) {
+            return Err(self.error(first, format!("expected `;`, found `{}`", self.spelling(first))));
+        }
+        self.skip().map(drop)
+    }
+
+    /// Declares a variable or function, which `sizeof` and `typeof` can ask about.
+    fn object(&mut self, name: Token, declared: Declared, specifiers: &Specifiers) -> Result<()> {
+        let mut object = Operand::unknown(declared.object_type(), "a variable is not a constant");
+        if self.eat(Kind::Assign) {
+            if specifiers.storage == Storage::Constexpr && !self.at(Kind::OpenBrace) {
+                let initializer = self.conditional()?;
+                object = self.converted(initializer, object.ty);
+            }
+            while !matches!(self.token.kind, Kind::Comma | Kind::Semicolon) {
+                self.skip()?;
+            }
+        }
+        // `extern int table[];` says nothing new about a table that is known.
+        if matches!(object.ty, Type::Array(_, None))
+            && let Some(Symbol::Object(Operand { value: Value::Unknown(_), .. })) =
+                self.scope.symbols.get(self.text(name))
+        {
+            return Ok(());
+        }
+        self.bind(name, Symbol::Object(object))
+    }
+
+    fn typedef(&mut self, name: Token, Declared { mut ty, attributes, .. }: Declared) -> Result<()> {
+        if attributes.iter().any(|attribute| matches!(attribute, Attribute::Alignas(_))) {
+            return Err(self.error(name, "a typedef cannot have `_Alignas`").help("use `__attribute__((aligned(n)))`"));
+        }
+        if let Some(&Symbol::Typedef(earlier)) = self.scope.symbols.get(self.text(name)) {
+            if attributes.is_empty() && may_be_same(&self.unit, &earlier.into(), &ty)
+                || attributes == self.unit[earlier].attributes && may_be_same(&self.unit, &self.unit[earlier].ty, &ty)
+            {
+                return Ok(());
+            }
+            if !attributes.is_empty() {
+                ty = unmodelled("a typedef that is repeated with other attributes");
+                self.scope.symbols.remove(self.text(name));
+            }
+        }
+        let depth = if let Type::Typedef(base) = ty.base() { self.scope.typedef_depths[base.index()] + 1 } else { 0 };
+        if depth == TYPEDEF_LIMIT {
+            return Err(self.error(name, format!("this is built on more typedefs than the limit of {TYPEDEF_LIMIT}")));
+        }
+        self.scope.typedef_depths.push(depth);
+        let id = self.unit.define_typedef(Typedef { name: self.name(name)?, ty, attributes, location: name.location });
+        self.bind(name, Symbol::Typedef(id))
+    }
+}
+
+/// Whether a typedef of one type may be repeated with the other. In doubt it may.
+fn may_be_same<'a>(unit: &'a Unit, mut first: &'a Type, mut second: &'a Type) -> bool {
+    loop {
+        (first, second) = match (first, second) {
+            (Type::Typedef(id), _) | (_, Type::Typedef(id)) if !unit[*id].attributes.is_empty() => return true,
+            (Type::Typedef(id), other) | (other, Type::Typedef(id)) => (&unit[*id].ty, other),
+            (Type::Qualified(_, inner), other) | (other, Type::Qualified(_, inner)) => (&**inner, other),
+            (Type::Unmodelled(_) | Type::Attributed(..) | Type::Atomic(_) | Type::Scalar(Scalar::WideChar), _)
+            | (_, Type::Unmodelled(_) | Type::Attributed(..) | Type::Atomic(_) | Type::Scalar(Scalar::WideChar))
+            | (Type::Pointer(_), Type::Pointer(_))
+            | (Type::Function(_), Type::Function(_)) => return true,
+            (Type::Array(first, length), Type::Array(second, other)) if length == other => (&**first, &**second),
+            _ => return first == second,
+        };
+    }
+}

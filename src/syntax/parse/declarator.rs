@@ -1,0 +1,282 @@
+//! Declarators: what derives a name's type from the specifiers.
+
+use super::attribute::{ADDRESS_SPACE, Attributes, attributed, replaces_type};
+use super::operand::Value;
+use super::specifier::{Specifiers, qualified};
+use super::{NESTING_LIMIT, Parser, unmodelled};
+use crate::ctype::{Attribute, Name, Qualifiers, Signature, Type};
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Keyword, Kind, Token};
+
+/// What one declarator declares.
+pub struct Declared {
+    pub name: Option<Token>,
+    pub ty: Type,
+    pub width: Option<u32>,
+    pub attributes: Vec<Attribute>,
+}
+
+impl Declared {
+    /// The type that the name has in an expression.
+    pub fn object_type(self) -> Type {
+        attributed(self.ty, self.attributes.into_iter().filter(replaces_type).collect())
+    }
+}
+
+/// One step from a type to the next.
+enum Derivation<'a> {
+    Pointer(Qualifiers, Attributes),
+    Array(Option<u64>),
+    /// A function with this text between its parentheses.
+    Function(&'a [u8]),
+    /// Attributes after a declarator's `(`.
+    Grouped(Attributes),
+    /// Standard attributes after an array's or function's brackets.
+    Suffixed(Attributes),
+    /// A step to a type that is not known, whatever it comes from.
+    Unknown(Type),
+}
+
+#[derive(Default)]
+struct Declarator<'a> {
+    /// Whether it may have a name, which can then be that of a typedef.
+    named: bool,
+    name: Option<Token>,
+    /// From the name outwards, which is the reverse of the order in which they apply.
+    derivations: Vec<Derivation<'a>>,
+    /// The attributes that belong to what is declared.
+    attributes: Attributes,
+}
+
+impl<'a> Parser<'a> {
+    /// declared = attributes declarator (`:` expression)? (assembly | attributes)*
+    pub(super) fn declared(&mut self, specifiers: &Specifiers) -> Result<Declared> {
+        let (start, mut before) = (self.token, Attributes::default());
+        let mut declarator = Declarator { named: true, ..Declarator::default() };
+        self.attributes(&mut before)?;
+        self.declarator(&mut declarator)?;
+        self.attributes(&mut declarator.attributes)?;
+        let width = if self.at(Kind::Colon) { self.width(&mut declarator.attributes)? } else { None };
+        if self.at(Kind::Keyword(Keyword::Asm)) {
+            self.assembly()?;
+        }
+        self.attributes(&mut declarator.attributes)?;
+        let mut attributes = declarator.attributes.followed_by(&before).followed_by(&specifiers.attributes);
+        let ty = self.derive(start, specifiers.ty.clone(), declarator.derivations, &mut attributes)?;
+        let ty = attributes.take_address_space().or(attributes.unmodelled).unwrap_or(ty);
+        Ok(Declared { name: declarator.name, ty, width, attributes: attributes.list })
+    }
+
+    fn width(&mut self, attributes: &mut Attributes) -> Result<Option<u32>> {
+        if self.lookahead.kind == Kind::Colon {
+            return Err(self.unexpected("`;`"));
+        }
+        self.advance();
+        let start = self.token;
+        match self.integer_constant()? {
+            Ok(width) => match u32::try_from(width) {
+                Ok(width) => Ok(Some(width)),
+                Err(_) => Err(self.error_since(start, format!("a bit-field cannot be {width} bits wide"))),
+            },
+            Err(reason) => {
+                attributes.unmodelled = Some(Value::unevaluable("its width", &reason));
+                Ok(Some(1))
+            }
+        }
+    }
+
+    /// type-name = specifiers declarator, with no name in it
+    pub(super) fn type_name(&mut self) -> Result<Type> {
+        self.nested(|parser| {
+            let (start, mut declarator) = (parser.token, Declarator::default());
+            let Specifiers { ty, mut attributes, .. } = parser.specifiers(false)?;
+            parser.declarator(&mut declarator)?;
+            if let Some(name) = declarator.name {
+                return Err(parser.error(name, format!("expected `)`, found `{}`", parser.spelling(name))));
+            }
+            for derivation in &mut declarator.derivations {
+                if let Derivation::Pointer(_, after_star) = derivation
+                    && parser.attributes_declare()
+                {
+                    after_star.list.retain(replaces_type);
+                }
+            }
+            let ty = parser.derive(start, ty, declarator.derivations, &mut attributes)?;
+            Ok(parser.with_type_attributes(ty, attributes))
+        })
+    }
+
+    /// declarator = pointer* (name standard-attributes | `(` attributes declarator `)`)? suffix*
+    fn declarator(&mut self, declarator: &mut Declarator<'a>) -> Result<()> {
+        let mut pointers = Vec::new();
+        while self.eat_keyword(Keyword::Inert) {}
+        // A `^` is a pointer to one of Clang's blocks.
+        while self.eat(Kind::Star) || self.eat(Kind::Caret) {
+            pointers.push(self.pointer()?);
+        }
+        if self.at(Kind::Identifier) {
+            declarator.name = Some(self.advance());
+            if self.at(Kind::OpenBracket) {
+                self.attributes(&mut declarator.attributes)?;
+            }
+        } else if self.at_group(declarator.named) {
+            self.advance();
+            let mut grouped = Attributes::default();
+            self.attributes(&mut grouped)?;
+            self.nested(|parser| parser.declarator(declarator))?;
+            self.expect(Kind::CloseParen, "`)`")?;
+            declarator.derivations.push(Derivation::Grouped(grouped));
+        }
+        while let Some(suffix) = self.suffix()? {
+            declarator.derivations.push(suffix);
+        }
+        declarator.derivations.extend(pointers.into_iter().rev());
+        Ok(())
+    }
+
+    /// Whether a `(` starts a declarator, and not the parameters of a function that has no name.
+    fn at_group(&self, named: bool) -> bool {
+        self.at(Kind::OpenParen)
+            && match self.lookahead.kind {
+                Kind::Keyword(keyword) => matches!(keyword, Keyword::Attribute | Keyword::Declspec | Keyword::Inert),
+                Kind::CloseParen | Kind::Dot => false,
+                Kind::Identifier if named => true,
+                _ => !self.starts_type(self.lookahead),
+            }
+    }
+
+    /// pointer = `*` (qualifier | attributes | `__ptr32` | `__ptr64`)*
+    fn pointer(&mut self) -> Result<Derivation<'a>> {
+        let (mut qualifiers, mut attributes) = (Qualifiers::default(), Attributes::default());
+        loop {
+            let Token { kind, .. } = self.token;
+            match kind {
+                Kind::Keyword(Keyword::PointerSize(bytes)) => {
+                    let keyword = self.advance();
+                    if u64::from(bytes) != self.abi.pointer.size().bytes() {
+                        attributes.unmodelled = Some(unmodelled(format_args!("`{}`", self.spelling(keyword))));
+                    }
+                }
+                Kind::Keyword(Keyword::Atomic) => qualifiers.atomic = self.eat_keyword(Keyword::Atomic),
+                _ if self.qualifier(&mut qualifiers, &mut attributes) => {}
+                _ if self.at_attributes() => {
+                    let mut later = Attributes::default();
+                    self.leading_attributes(&mut later)?;
+                    attributes = later.followed_by(&attributes);
+                }
+                _ => return Ok(Derivation::Pointer(qualifiers, attributes)),
+            }
+        }
+    }
+
+    /// suffix = `[` expression? `]` | `(` … `)` | standard-attributes
+    fn suffix(&mut self) -> Result<Option<Derivation<'a>>> {
+        Ok(Some(match self.token.kind {
+            Kind::OpenParen => self.skip().map(|text| Derivation::Function(&text[1..text.len() - 1]))?,
+            Kind::OpenBracket if self.at_attributes() => {
+                let mut attributes = Attributes::default();
+                self.leading_attributes(&mut attributes).map(|()| Derivation::Suffixed(attributes))?
+            }
+            Kind::OpenBracket => {
+                self.advance();
+                let array = if self.at(Kind::CloseBracket) { Derivation::Array(None) } else { self.bound()? };
+                self.expect(Kind::CloseBracket, "`]`").map(|_| array)?
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn bound(&mut self) -> Result<Derivation<'a>> {
+        let start = self.token;
+        match self.integer_constant()? {
+            Ok(length) => match u64::try_from(length) {
+                Ok(length) => Ok(Derivation::Array(Some(length))),
+                Err(_) => Err(self.error_since(start, format!("an array cannot have {length} elements"))),
+            },
+            Err(reason) => Ok(Derivation::Unknown(Value::unevaluable("its length", &reason))),
+        }
+    }
+
+    /// Builds a declarator's type on `ty`. Attributes move between the type and `declaration`, to where they belong.
+    fn derive(
+        &self,
+        start: Token,
+        mut ty: Type,
+        mut derivations: Vec<Derivation>,
+        declaration: &mut Attributes,
+    ) -> Result<Type> {
+        if derivations.len() + ty.layers().count() > NESTING_LIMIT + 1 {
+            return Err(self.too_deep(start));
+        }
+        // Wherever `vector_size` is written, it is for the innermost type.
+        if derivations.iter().any(|derivation| !matches!(derivation, Derivation::Grouped(_))) {
+            let is_vector = |attribute: &Attribute| matches!(attribute, Attribute::VectorSize(_));
+            let mut vectors = declaration.take(is_vector);
+            for derivation in &mut derivations {
+                if let Derivation::Pointer(_, inner) | Derivation::Grouped(inner) | Derivation::Suffixed(inner) =
+                    derivation
+                {
+                    vectors.extend(inner.take(is_vector));
+                }
+            }
+            if !vectors.is_empty() {
+                let modes = declaration.take(|attribute| matches!(attribute, Attribute::Mode(_)));
+                ty = if modes.is_empty() { attributed(ty, vectors) } else { unmodelled("`mode` on this type") };
+            }
+        }
+        for derivation in derivations.into_iter().rev() {
+            ty = match derivation {
+                Derivation::Pointer(qualifiers, mut attributes) => {
+                    if self.attributes_declare() {
+                        declaration.list.extend(attributes.take(|attribute| *attribute == Attribute::Packed));
+                    }
+                    let pointer = attributes.take_address_space().or(attributes.unmodelled);
+                    qualified(pointer.unwrap_or_else(|| attributed(self.pointer_to(ty), attributes.list)), qualifiers)
+                }
+                Derivation::Array(length) => Type::Array(Box::new(ty), length),
+                Derivation::Function(parameters) => {
+                    Type::Function(Box::new(Signature { returns: ty, parameters: on_one_line(parameters) }))
+                }
+                Derivation::Grouped(attributes) if self.attributes_declare() => {
+                    *declaration = std::mem::take(declaration).followed_by(&attributes);
+                    ty
+                }
+                Derivation::Grouped(attributes) | Derivation::Suffixed(attributes) => {
+                    self.with_type_attributes(ty, attributes)
+                }
+                Derivation::Unknown(unknown) => unknown,
+            };
+        }
+        Ok(ty)
+    }
+
+    fn pointer_to(&self, pointee: Type) -> Type {
+        match self.innermost_element(&pointee) {
+            far @ Type::Unmodelled(reason) if **reason == *ADDRESS_SPACE => far.clone(),
+            _ => pointee.pointer(),
+        }
+    }
+
+    /// What `ty` is an array of, or else `ty` itself, without typedefs and qualifiers.
+    pub(super) fn innermost_element<'t>(&'t self, mut ty: &'t Type) -> &'t Type {
+        loop {
+            match self.unit.unwrapped(ty) {
+                Type::Array(element, _) => ty = element,
+                other => return other,
+            }
+        }
+    }
+}
+
+/// A function's parameters as people are shown them: without line markers, and with single spaces.
+fn on_one_line(parameters: &[u8]) -> Name {
+    let mut text = Vec::with_capacity(parameters.len());
+    for line in parameters.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#")) {
+        let code = &line[..line.windows(2).position(|pair| pair == b"//").unwrap_or(line.len())];
+        for word in code.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
+            text.extend_from_slice(word);
+            text.push(b' ');
+        }
+    }
+    String::from_utf8_lossy(text.trim_ascii_end()).into()
+}

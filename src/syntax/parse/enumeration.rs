@@ -1,0 +1,141 @@
+//! Enums and their constants.
+
+use super::Parser;
+use super::attribute::Attributes;
+use super::operand::{Operand, Value};
+use super::scope::{EnumState, Progress, Symbol, Tag};
+use crate::abi::EnumSizing;
+use crate::ctype::{Enum, EnumId, Enumerator, Event, Scalar, Type};
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Kind, Token};
+
+impl<'a> Parser<'a> {
+    /// enum = `enum` attributes tag? (`:` specifiers)? (`{` enumerators `}` gnu-attributes)?
+    pub(super) fn enumeration(&mut self, declaration: &mut Attributes) -> Result<Type> {
+        let (keyword, mut attributes) = (self.advance(), Attributes::default());
+        let tag = self.tag(&mut attributes, declaration)?;
+        // In a record, `enum colour : 3` is an unnamed bit-field.
+        let has_fixed_type = self.at(Kind::Colon) && self.starts_type(self.lookahead) && self.eat(Kind::Colon);
+        let fixed = if has_fixed_type { Some(self.specifiers(false)?.ty) } else { None };
+        let id = match self.known_tag(tag, "enum")? {
+            Some(Tag::Enum(id)) => id,
+            _ => self.declare_enum(tag)?,
+        };
+        let (defines, progress) = (self.at(Kind::OpenBrace), self.scope.enums[id.index()].progress);
+        if defines && progress != Progress::Mentioned {
+            let name = self.unit[id].tag.clone().unwrap_or_default();
+            return Err(self.error_since(keyword, format!("`enum {name}` is already defined")));
+        }
+        if progress != Progress::Mentioned {
+            return Ok(id.into());
+        }
+        if defines || has_fixed_type || self.attributes_declare() {
+            self.unit[id].attributes.append(&mut attributes.list);
+        }
+        // `enum e : int;` is complete before its constants come, and that is its one event.
+        let was_complete = self.unit[id].fixed.is_some();
+        if let Some(fixed) = fixed.filter(|_| !was_complete) {
+            self.fix_type(id, fixed, keyword)?;
+        }
+        if defines {
+            self.enum_body(id, attributes, was_complete)?;
+        } else if has_fixed_type && !was_complete {
+            self.unit.events.push(Event::Enum(id));
+        }
+        Ok(id.into())
+    }
+
+    fn declare_enum(&mut self, tag: Option<Token>) -> Result<EnumId> {
+        let name = tag.map(|tag| self.name(tag)).transpose()?;
+        let id = self.unit.declare_enum(Enum { tag: name, ..Enum::default() });
+        self.scope.enums.push(EnumState::default());
+        self.scope.tags.extend(tag.map(|tag| (self.lexer.text(tag), Tag::Enum(id))));
+        Ok(id)
+    }
+
+    fn fix_type(&mut self, id: EnumId, fixed: Type, keyword: Token) -> Result<()> {
+        match self.unit.unwrapped(&fixed) {
+            Type::Scalar(scalar) if scalar.is_integer() => {}
+            Type::BitInt { .. } | Type::Unmodelled(_) => {}
+            _ => return Err(self.error_since(keyword, "an enum's type must be an integer type")),
+        }
+        self.unit[id].fixed = Some(fixed);
+        Ok(())
+    }
+
+    /// enumerators = enumerator (`,` enumerator)* `,`?
+    /// enumerator = name attributes (`=` expression)?
+    fn enum_body(&mut self, id: EnumId, mut attributes: Attributes, was_complete: bool) -> Result<()> {
+        self.advance();
+        self.scope.enums[id.index()].progress = Progress::Open;
+        let (mut names, mut unknown) = (Vec::new(), None);
+        let mut next = Operand::integer(Scalar::Int, 0);
+        loop {
+            let name = self.expect(Kind::Identifier, "the name of an enum constant")?;
+            self.attributes(&mut Attributes::default())?;
+            let written = if self.eat(Kind::Assign) { self.conditional()? } else { next };
+            let constant = match self.exact_integer(written.clone()) {
+                Ok(value) => {
+                    let enumerator = Enumerator { name: self.name(name)?, value };
+                    self.unit[id].enumerators.push(enumerator);
+                    names.push(self.text(name));
+                    self.enum_constant(id, value, written.ty)
+                }
+                Err(reason) => {
+                    let what = format!("`{}`", self.spelling(name));
+                    unknown.get_or_insert_with(|| Value::unevaluable(&what, &reason));
+                    Operand::unknown(Scalar::Int, reason)
+                }
+            };
+            next = self.successor(&constant);
+            self.bind(name, Symbol::Enumerator(constant))?;
+            if !self.eat(Kind::Comma) || self.at(Kind::CloseBrace) {
+                break;
+            }
+        }
+        self.expect(Kind::CloseBrace, "`,` or `}`")?;
+        self.gnu_attributes(&mut attributes)?;
+        let values_matter = self.unit[id].fixed.is_none() && self.abi.enum_sizing != EnumSizing::AlwaysInt;
+        let unknown = unknown.or(self.unmodelled_pragma.map(super::unmodelled)).filter(|_| values_matter);
+        if !was_complete {
+            let definition = &mut self.unit[id];
+            definition.attributes.extend(attributes.list);
+            definition.fixed = attributes.unmodelled.or(unknown).or(definition.fixed.take());
+            self.unit.events.push(Event::Enum(id));
+        }
+        self.complete_enum(id, names);
+        Ok(())
+    }
+
+    /// A constant has its enum's fixed type, or else is an `int` if it can be, or else has the type `wider`.
+    fn enum_constant(&mut self, id: EnumId, value: i128, wider: Type) -> Operand {
+        let written = Operand::integer(wider, value);
+        let ty = match &self.unit[id].fixed {
+            Some(fixed) if !matches!(fixed, Type::Unmodelled(_)) => fixed.clone(),
+            _ if self.abi.enum_sizing == EnumSizing::AlwaysInt || self.holds(Scalar::Int, value) => Scalar::Int.into(),
+            _ => return written,
+        };
+        self.converted(written, ty)
+    }
+
+    /// The value of a constant that has no `=`, which is wider than the one before if it has to be.
+    fn successor(&mut self, constant: &Operand) -> Operand {
+        let Value::Integer(value) = constant.value else { return constant.clone() };
+        let Some(next) = value.checked_add(1) else { return Operand::unknown(Scalar::Int, "it overflows") };
+        let fits = self.integer_type(&constant.ty).is_ok_and(|ty| ty.holds(next));
+        Operand::integer(if fits { constant.ty.clone() } else { Scalar::LongLong.into() }, next)
+    }
+
+    /// After the `}`, the constants that are no `int`s have the enum's own type. `names` are all its constants.
+    pub(super) fn complete_enum(&mut self, id: EnumId, names: impl IntoIterator<Item = &'a [u8]>) {
+        let has_negative = self.unit[id].enumerators.iter().any(|enumerator| enumerator.value < 0);
+        self.scope.enums[id.index()] = EnumState { progress: Progress::Complete, has_negative };
+        for (index, name) in names.into_iter().enumerate() {
+            let mut constant = self.enum_constant(id, self.unit[id].enumerators[index].value, id.into());
+            if constant.ty == Type::Enum(id) {
+                constant = self.converted(constant, id.into());
+            }
+            self.scope.symbols.insert(name, Symbol::Enumerator(constant));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Expressions down to the unary ones. Each is evaluated as it is read.
+
+use super::operand::{Evaluated, Operand, Value};
+use super::{Measures, NESTING_LIMIT, Parser};
+use crate::ctype::Type;
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Keyword, Kind};
+
+/// How tightly a binary operator binds.
+fn precedence(kind: Kind) -> Option<u8> {
+    Some(match kind {
+        Kind::Or => 1,
+        Kind::And => 2,
+        Kind::Bar => 3,
+        Kind::Caret => 4,
+        Kind::Ampersand => 5,
+        Kind::Equal | Kind::Unequal => 6,
+        Kind::Less | Kind::Greater | Kind::AtMost | Kind::AtLeast => 7,
+        Kind::ShiftLeft | Kind::ShiftRight => 8,
+        Kind::Plus | Kind::Minus => 9,
+        Kind::Star | Kind::Slash | Kind::Percent => 10,
+        _ => return None,
+    })
+}
+
+impl Parser<'_> {
+    /// Reads an expression that should be an integer constant, and gives its value or the reason that it has none.
+    pub(super) fn integer_constant(&mut self) -> Result<Evaluated<i128>> {
+        let operand = self.conditional()?;
+        Ok(self.exact_integer(operand))
+    }
+
+    /// expression = conditional (`,` conditional)*
+    pub(super) fn expression(&mut self) -> Result<Operand> {
+        let mut operand = self.conditional()?;
+        while self.eat(Kind::Comma) {
+            operand = self.conditional().map(|last| self.rvalue(last))?;
+        }
+        Ok(operand)
+    }
+
+    /// conditional = binary (`?` expression? `:` conditional)?
+    pub(super) fn conditional(&mut self) -> Result<Operand> {
+        let condition = self.binary()?;
+        if self.eat(Kind::Question) { self.nested(|parser| parser.branches(condition)) } else { Ok(condition) }
+    }
+
+    fn branches(&mut self, condition: Operand) -> Result<Operand> {
+        let yes = if self.at(Kind::Colon) { condition.clone() } else { self.expression()? };
+        self.expect(Kind::Colon, "`:`")?;
+        let no = self.conditional()?;
+        Ok(self.choose(condition, yes, no))
+    }
+
+    /// binary = unary (operator unary)*
+    fn binary(&mut self) -> Result<Operand> {
+        // The left operands and operators that wait for their right operands, loosest first.
+        let mut waiting: Vec<(Operand, Kind)> = Vec::new();
+        loop {
+            let mut operand = self.unary()?;
+            let next = precedence(self.token.kind);
+            while let Some((left, operator)) = waiting.pop_if(|(_, operator)| precedence(*operator) >= next) {
+                operand = self.apply(operator, left, operand);
+            }
+            if next.is_none() {
+                return Ok(operand);
+            }
+            waiting.push((operand, self.advance().kind));
+        }
+    }
+
+    /// unary = prefixed | `(` type-name `)` unary | postfix
+    fn unary(&mut self) -> Result<Operand> {
+        use Keyword::{Alignof, Extension, GnuAlignof, Sizeof};
+        match self.token.kind {
+            Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Not | Kind::Star | Kind::Ampersand => {
+                self.nested(Self::prefixed)
+            }
+            Kind::Keyword(Extension) => self.nested(Self::prefixed),
+            Kind::Keyword(Sizeof | Alignof | GnuAlignof) => self.nested(Self::measured),
+            Kind::OpenParen if self.starts_type(self.lookahead) => self.nested(Self::cast),
+            _ => self.postfix(),
+        }
+    }
+
+    /// prefixed = (`+` | `-` | `~` | `!` | `*` | `&` | `__extension__`) unary
+    fn prefixed(&mut self) -> Result<Operand> {
+        let (operator, operand) = (self.advance(), self.unary()?);
+        Ok(match (operator.kind, operand) {
+            (Kind::Keyword(_), operand) => operand,
+            (Kind::Star, pointer) => self.dereferenced(pointer),
+            (Kind::Ampersand, Operand { ty, .. }) if ty.layers().count() > NESTING_LIMIT => {
+                return Err(self.too_deep(operator));
+            }
+            (Kind::Ampersand, Operand { ty, value: Value::At(address) }) => Operand::integer(ty.pointer(), address),
+            (Kind::Ampersand, Operand { ty, value }) => Operand::unknown(ty.pointer(), value.reason()),
+            (operator, operand) => self.apply_unary(operator, operand),
+        })
+    }
+
+    /// cast = `(` type-name `)` (unary | `{` … `}` suffix*)
+    fn cast(&mut self) -> Result<Operand> {
+        let ty = self.parenthesized(Self::type_name)?;
+        if self.at(Kind::OpenBrace) {
+            return self.compound_literal(ty);
+        }
+        let operand = self.unary()?;
+        // A cast drops qualifiers, and with them any alignment that `_Atomic` gave.
+        Ok(self.converted(operand, if let Type::Qualified(_, plain) = ty { *plain } else { ty }))
+    }
+
+    fn compound_literal(&mut self, ty: Type) -> Result<Operand> {
+        self.skip()?;
+        self.suffixes(Operand::unknown(ty, "a compound literal is not a constant"))
+    }
+
+    /// measured = (`sizeof` | `_Alignof` | `__alignof__`) (`(` type-name `)` | unary)
+    fn measured(&mut self) -> Result<Operand> {
+        let operator = self.advance().kind;
+        let (ty, of_expression) = if self.at(Kind::OpenParen) && self.starts_type(self.lookahead) {
+            let ty = self.parenthesized(Self::type_name)?;
+            if self.at(Kind::OpenBrace) { (self.compound_literal(ty)?.ty, true) } else { (ty, false) }
+        } else {
+            (self.unary()?.ty, true)
+        };
+        Ok(match operator {
+            Kind::Keyword(Keyword::Sizeof) => self.size_of(&ty),
+            // It is that of the variable or member, which attributes and packing decide.
+            _ if of_expression => self.size(Err("the alignment of an expression is not modelled".into())),
+            Kind::Keyword(Keyword::Alignof) => self.measure(&ty, |measures| measures.align.bytes()),
+            _ => self.measure(&ty, |measures| measures.preferred_align.bytes()),
+        })
+    }
+
+    pub(super) fn size_of(&mut self, ty: &Type) -> Operand {
+        match self.unit.unwrapped(ty) {
+            Type::Void | Type::Function(_) => self.size(Ok(1)),
+            Type::Array(_, None) => self.size(Err("the length of an array is not written in its brackets".into())),
+            _ => self.measure(ty, |measures| measures.size.bytes()),
+        }
+    }
+
+    fn measure(&mut self, ty: &Type, pick: impl FnOnce(Measures) -> u64) -> Operand {
+        let measures = self.measurer.measure(&self.unit, ty);
+        self.size(measures.map(|measures| pick(measures).into()).map_err(Into::into))
+    }
+
+    /// An operand of type `size_t`.
+    pub(super) fn size(&self, value: Evaluated<i128>) -> Operand {
+        Operand::evaluated(self.spelled(self.address_type(false)), value)
+    }
+}

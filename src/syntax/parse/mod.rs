@@ -1,0 +1,134 @@
+//! Reads declarations into a [`Unit`], by recursive descent. Function bodies, parameters and initializers are skipped.
+//!
+//! What is not C is an error for the whole text. What is C but is not modelled becomes a [`Type::Unmodelled`].
+
+mod arithmetic;
+mod attribute;
+mod built_in;
+mod constant;
+mod cursor;
+mod declaration;
+mod declarator;
+mod enumeration;
+mod expression;
+mod operand;
+mod postfix;
+mod record;
+mod scope;
+mod specifier;
+
+use super::error::{Result, SyntaxError};
+use super::lex::{Kind, Lexer, Stage, Token};
+use crate::abi::Abi;
+use crate::ctype::{Align, Member, RecordId, Size, Type, Unit};
+use operand::Value;
+use scope::Scope;
+
+/// How deeply records, declarators, types and expressions may nest. It is Clang's limit, and four times C's.
+const NESTING_LIMIT: usize = 256;
+
+/// What `sizeof`, `_Alignof` and `__alignof__` give.
+pub struct Measures {
+    pub size: Size,
+    pub align: Align,
+    pub preferred_align: Align,
+}
+
+/// Lays out the types that have been read so far. An error says why a type has no layout.
+pub trait Measurer {
+    fn measure(&mut self, unit: &Unit, ty: &Type) -> std::result::Result<Measures, String>;
+
+    /// The member that `value.name` reaches, and its offset.
+    fn member(&mut self, unit: &Unit, id: RecordId, name: &str) -> std::result::Result<Option<(Member, Size)>, String>;
+}
+
+/// The value of a constant expression.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Constant {
+    /// An integer, or a pointer made from one.
+    Integer(i128),
+    /// A floating value, rounded to its type, but with no more precision than 64 bits hold.
+    Floating(f64),
+}
+
+/// What was read of a text: all of it, or what came before an error.
+pub struct Parsed {
+    pub unit: Unit,
+    /// For each of the unit's files, whether it is the main file, or a name that `#line` gave that.
+    pub own_files: Vec<bool>,
+    pub failed_assertions: Vec<SyntaxError>,
+    pub error: Option<Box<SyntaxError>>,
+}
+
+struct Parser<'a> {
+    lexer: Lexer<'a>,
+    token: Token,
+    lookahead: Token,
+    previous: Token,
+    abi: &'a Abi,
+    measurer: &'a mut dyn Measurer,
+    unit: Unit,
+    scope: Scope<'a>,
+    depth: usize,
+    /// How many `#pragma options align` have not been reset.
+    align_options: usize,
+    /// The first pragma whose effect is unknown.
+    unmodelled_pragma: Option<&'static str>,
+    failed_assertions: Vec<SyntaxError>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(name: &str, text: &'a [u8], stage: Stage, abi: &'a Abi, measurer: &'a mut dyn Measurer) -> Self {
+        let mut lexer = Lexer::new(name, text, stage, abi);
+        let (token, lookahead) = (lexer.next(), lexer.next());
+        Self {
+            lexer,
+            token,
+            lookahead,
+            previous: token,
+            abi,
+            measurer,
+            unit: Unit::default(),
+            scope: Scope::new(abi),
+            depth: 0,
+            align_options: 0,
+            unmodelled_pragma: None,
+            failed_assertions: Vec::new(),
+        }
+    }
+
+    /// An error of the lexer ends the tokens, so it is the cause of whatever the parser then says.
+    fn concluded<T>(&mut self, result: Result<T>) -> Result<T> {
+        self.lexer.error.take().map_or(result, Err)
+    }
+}
+
+/// Reads a translation unit.
+pub fn parse(name: &str, text: &[u8], stage: Stage, abi: &Abi, measurer: &mut dyn Measurer) -> Parsed {
+    let mut parser = Parser::new(name, text, stage, abi, measurer);
+    let result = parser.translation_unit();
+    let error = parser.concluded(result).err();
+    let (files, failed_assertions) = (parser.lexer.files, parser.failed_assertions);
+    Parsed { unit: Unit { files: files.names, ..parser.unit }, own_files: files.own, failed_assertions, error }
+}
+
+/// Evaluates an expression as if it stood at the end of `unit`.
+pub fn evaluate(text: &[u8], unit: &Unit, abi: &Abi, measurer: &mut dyn Measurer) -> Result<Constant> {
+    let mut parser = Parser::new("", text, Stage::Preprocessed, abi, measurer);
+    parser.resume(unit);
+    let start = parser.token;
+    let result = parser.conditional().and_then(|operand| {
+        parser.expect(Kind::End, "the end of the expression")?;
+        match parser.rvalue(operand).value {
+            Value::Integer(value) => Ok(Constant::Integer(value)),
+            Value::Floating(value) => Ok(Constant::Floating(value)),
+            value => Err(parser.error_since(start, format!("this cannot be evaluated: {}", value.reason()))),
+        }
+    });
+    parser.concluded(result)
+}
+
+/// The type of whatever has `what`.
+fn unmodelled(what: impl std::fmt::Display) -> Type {
+    Type::Unmodelled(format!("{what} is not modelled").into())
+}

@@ -1,0 +1,220 @@
+//! The type and value of an expression, and C's conversions between types.
+
+use std::borrow::Cow;
+
+use super::Parser;
+use crate::abi::EnumSizing;
+use crate::ctype::{Attribute, Scalar, Type};
+
+/// Why something has no value. It is an error only once a layout depends on it: `0 && 1 / 0` is 0.
+pub type Reason = Cow<'static, str>;
+
+pub type Evaluated<T> = Result<T, Reason>;
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// An integer or an address. An `unsigned __int128` has the same bits.
+    Integer(i128),
+    Floating(f64),
+    /// The object at this address, as in `&((struct s *)0)->member`.
+    At(i128),
+    Unknown(Reason),
+}
+
+impl Value {
+    pub fn reason(self) -> Reason {
+        match self {
+            Self::Unknown(reason) => reason,
+            Self::At(_) => "an object is not a constant".into(),
+            Self::Integer(_) | Self::Floating(_) => "it is not an integer".into(),
+        }
+    }
+
+    pub fn truth(self) -> Evaluated<bool> {
+        match self {
+            Self::Integer(value) => Ok(value != 0),
+            Self::Floating(value) => Ok(value != 0.0),
+            other => Err(other.reason()),
+        }
+    }
+
+    /// The type of something that depends on an expression with no value.
+    pub fn unevaluable(what: &str, reason: &str) -> Type {
+        // A reason can quote an earlier one, and a chain of them must not grow.
+        let cause = reason.rsplit(" cannot be evaluated: ").next().unwrap_or(reason);
+        Type::Unmodelled(format!("{what} cannot be evaluated: {cause}").into())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub ty: Type,
+    pub value: Value,
+}
+
+impl Operand {
+    pub fn integer(ty: impl Into<Type>, value: i128) -> Self {
+        Self { ty: ty.into(), value: Value::Integer(value) }
+    }
+
+    pub fn unknown(ty: impl Into<Type>, reason: impl Into<Reason>) -> Self {
+        Self { ty: ty.into(), value: Value::Unknown(reason.into()) }
+    }
+
+    pub fn evaluated(ty: impl Into<Type>, value: Evaluated<i128>) -> Self {
+        Self { ty: ty.into(), value: value.map_or_else(Value::Unknown, Value::Integer) }
+    }
+
+    /// An expression of which not even the type is known.
+    pub fn opaque(reason: impl Into<Reason>) -> Self {
+        let reason = reason.into();
+        Self::unknown(Type::Unmodelled(reason.as_ref().into()), reason)
+    }
+}
+
+/// All that arithmetic needs of an integer type. Where two types have one width, their ranks change no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct IntegerType {
+    pub bits: u32,
+    pub signed: bool,
+}
+
+impl IntegerType {
+    pub fn wrap(self, value: i128) -> i128 {
+        let spare = 128 - self.bits;
+        if self.signed { value << spare >> spare } else { ((value << spare).cast_unsigned() >> spare).cast_signed() }
+    }
+
+    pub fn holds(self, value: i128) -> bool {
+        self.wrap(value) == value && (self.signed || value >= 0)
+    }
+}
+
+/// The types that arithmetic is done in, by rank, each signed and unsigned.
+pub const PROMOTED: [[Scalar; 2]; 4] = [
+    [Scalar::Int, Scalar::UnsignedInt],
+    [Scalar::Long, Scalar::UnsignedLong],
+    [Scalar::LongLong, Scalar::UnsignedLongLong],
+    [Scalar::Int128, Scalar::UnsignedInt128],
+];
+
+impl Parser<'_> {
+    pub(super) fn scalar_type(&self, scalar: Scalar) -> Option<IntegerType> {
+        use Scalar::{Char, Int, Int128, Long, LongLong, Short, SignedChar};
+        let signed = matches!(scalar, SignedChar | Short | Int | Long | LongLong | Int128);
+        let bits = self.abi.scalar(scalar)?.size().bits().count().clamp(8, 128) as u32;
+        Some(IntegerType { bits, signed: signed || scalar == Char && self.abi.char_signed })
+    }
+
+    pub(super) fn holds(&self, scalar: Scalar, value: i128) -> bool {
+        self.scalar_type(scalar).is_some_and(|ty| ty.holds(value))
+    }
+
+    /// The lowest-ranked type that arithmetic on `ty` can be done in.
+    pub(super) fn spelled(&self, ty: IntegerType) -> Scalar {
+        let mut ranks = PROMOTED.iter().map(|rank| rank[usize::from(!ty.signed)]);
+        let is_wide_enough = |scalar: &Scalar| self.scalar_type(*scalar).is_some_and(|other| other.bits >= ty.bits);
+        ranks.find(is_wide_enough).unwrap_or(Scalar::Int128)
+    }
+
+    /// `size_t`, or `ptrdiff_t` if it is signed.
+    pub(super) fn address_type(&self, signed: bool) -> IntegerType {
+        IntegerType { bits: self.abi.pointer.size().bits().count().clamp(8, 128) as u32, signed }
+    }
+
+    /// The width and sign of an integer, enum or pointer type.
+    pub(super) fn integer_type(&mut self, ty: &Type) -> Evaluated<IntegerType> {
+        let signed = match *self.unit.unwrapped(ty) {
+            Type::Scalar(Scalar::WideChar) => return Err("the sign of `wchar_t` is not known".into()),
+            Type::Scalar(scalar) if scalar.is_integer() => match self.scalar_type(scalar) {
+                Some(plain) if matches!(ty, Type::Scalar(_)) => return Ok(plain),
+                plain => plain.is_some_and(|plain| plain.signed),
+            },
+            Type::Enum(id) => match self.unit[id].fixed.clone() {
+                Some(fixed) => self.integer_type(&fixed)?.signed,
+                None => self.scope.enums[id.index()].has_negative || self.abi.enum_sizing == EnumSizing::AlwaysInt,
+            },
+            Type::Pointer(_) => return Ok(self.address_type(false)),
+            Type::Unmodelled(ref reason) => return Err(reason.to_string().into()),
+            Type::BitInt { .. } => return Err("arithmetic on `_BitInt` is not modelled".into()),
+            _ => return Err("it is not an integer".into()),
+        };
+        if self.is_vector(ty) {
+            return Err("arithmetic on vectors is not modelled".into());
+        }
+        // A `mode` may have changed the width.
+        let bits = self.measurer.measure(&self.unit, ty)?.size.bits().count();
+        Ok(IntegerType { bits: bits.clamp(8, 128) as u32, signed })
+    }
+
+    fn is_vector(&self, ty: &Type) -> bool {
+        let layers = std::iter::successors(Some((ty, &[][..])), |(layer, _)| match layer {
+            Type::Typedef(id) => Some((&self.unit[*id].ty, &self.unit[*id].attributes[..])),
+            Type::Attributed(attributes, inner) => Some((inner, attributes)),
+            _ => layer.inner().map(|inner| (inner, &[][..])),
+        });
+        layers.flat_map(|(_, attributes)| attributes).any(|attribute| matches!(attribute, Attribute::VectorSize(_)))
+    }
+
+    pub(super) fn floating_type(&self, ty: &Type) -> Option<Scalar> {
+        match *self.unit.unwrapped(ty) {
+            Type::Scalar(scalar) if scalar.is_floating() && !self.is_vector(ty) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    pub(super) fn pointee(&self, ty: &Type) -> Option<Type> {
+        if let Type::Pointer(pointee) = self.unit.unwrapped(ty) { Some((**pointee).clone()) } else { None }
+    }
+
+    /// The value of an operand, in which an array or function is a pointer.
+    pub(super) fn rvalue(&self, Operand { ty, value }: Operand) -> Operand {
+        let pointee = match self.unit.unwrapped(&ty) {
+            Type::Array(element, _) => Some((**element).clone()),
+            Type::Function(_) => Some(ty.clone()),
+            _ => None,
+        };
+        match (pointee, value) {
+            (Some(pointee), Value::At(address)) => Operand::integer(pointee.pointer(), address),
+            (Some(pointee), value) => Operand { ty: pointee.pointer(), value },
+            (None, value @ Value::At(_)) => Operand::unknown(ty, value.reason()),
+            (None, value) => Operand { ty, value },
+        }
+    }
+
+    /// The value of an integer expression, as a number and no longer as bits.
+    pub(super) fn exact_integer(&mut self, operand: Operand) -> Evaluated<i128> {
+        match self.rvalue(operand) {
+            Operand { ty, value: Value::Integer(..0) } if self.integer_type(&ty).is_ok_and(|ty| !ty.signed) => {
+                Err("it needs 128 bits".into())
+            }
+            Operand { value: Value::Integer(value), .. } => Ok(value),
+            other => Err(other.value.reason()),
+        }
+    }
+
+    /// What a cast or an assignment makes of an operand.
+    pub(super) fn converted(&mut self, operand: Operand, ty: Type) -> Operand {
+        let operand = self.rvalue(operand);
+        if let Some(floating) = self.floating_type(&ty) {
+            let is_single = self.abi.scalar(floating).is_some_and(|extent| extent.size().bytes() == 4);
+            let value = match operand.value {
+                Value::Floating(value) => Ok(if is_single { f64::from(value as f32) } else { value }),
+                _ => self
+                    .exact_integer(operand)
+                    .map(|value| if is_single { f64::from(value as f32) } else { value as f64 }),
+            };
+            return Operand { ty, value: value.map_or_else(Value::Unknown, Value::Floating) };
+        }
+        let value = match operand.value {
+            value if *self.unit.unwrapped(&ty) == Type::Scalar(Scalar::Bool) => value.truth().map(i128::from),
+            Value::Integer(value) => self.integer_type(&ty).map(|integer| integer.wrap(value)),
+            Value::Floating(value) => self.integer_type(&ty).and_then(|integer| {
+                let fits = value.abs() < i128::MAX as f64 && integer.holds(value as i128);
+                if fits { Ok(value as i128) } else { Err("a floating value does not fit its integer type".into()) }
+            }),
+            other => Err(other.reason()),
+        };
+        Operand::evaluated(ty, value)
+    }
+}

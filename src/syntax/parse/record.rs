@@ -1,0 +1,216 @@
+//! Structs and unions.
+
+use rustc_hash::FxHashSet;
+
+use super::attribute::Attributes;
+use super::cursor::NOT_C;
+use super::scope::{Progress, RecordState, Tag};
+use super::specifier::Specifiers;
+use super::{NESTING_LIMIT, Parser, unmodelled};
+use crate::ctype::{Attribute, Event, Member, Name, Record, RecordId, RecordKind, Type};
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Keyword, Kind, Token};
+
+/// The most members that a record may have, with those of its anonymous records.
+const MEMBER_LIMIT: usize = 1 << 22;
+
+/// The members of a record that is being read.
+struct Body {
+    kind: RecordKind,
+    members: Vec<Member>,
+    /// Every name that `value.name` reaches so far.
+    names: FxHashSet<Name>,
+    state: RecordState,
+    /// A flexible array, after which a struct can have nothing.
+    flexible: Option<Token>,
+}
+
+impl Parser<'_> {
+    /// record = (`struct` | `union`) attributes tag? (`{` member-declaration* `}` gnu-attributes)?
+    pub(super) fn record(&mut self, kind: RecordKind, declaration: &mut Attributes) -> Result<Type> {
+        let (keyword, mut attributes) = (self.advance(), Attributes::default());
+        let tag = self.tag(&mut attributes, declaration)?;
+        let id = match self.known_tag(tag, kind.keyword())? {
+            Some(Tag::Record(id)) => id,
+            _ => self.declare_record(kind, tag, keyword)?,
+        };
+        let progress = self.scope.records[id.index()].progress;
+        if !self.at(Kind::OpenBrace) {
+            if progress == Progress::Mentioned && self.attributes_declare() {
+                self.unit[id].attributes.extend(attributes.list);
+            }
+            return Ok(id.into());
+        }
+        if progress != Progress::Mentioned {
+            let name = self.unit[id].tag.clone().unwrap_or_default();
+            return Err(self.error_since(keyword, format!("`{} {name}` is already defined", kind.keyword())));
+        }
+        self.unit[id].location = keyword.location;
+        self.record_body(id, attributes).map(|()| id.into())
+    }
+
+    /// Reads the attributes and tag after `struct`, `union` or `enum`. A `__declspec(align)` before the keyword is
+    /// the type's, and not the declaration's, if the type is defined or stands alone.
+    pub(super) fn tag(&mut self, attributes: &mut Attributes, declaration: &mut Attributes) -> Result<Option<Token>> {
+        self.attributes(attributes)?;
+        let tag = self.at(Kind::Identifier).then(|| self.advance());
+        match self.token.kind {
+            Kind::OpenBrace | Kind::Semicolon => {
+                attributes.list.extend(declaration.take(|attribute| matches!(attribute, Attribute::DeclspecAlign(_))));
+            }
+            Kind::Colon => {}
+            _ if tag.is_none() => return Err(self.unexpected("a tag or `{`")),
+            _ => {}
+        }
+        Ok(tag)
+    }
+
+    fn declare_record(&mut self, kind: RecordKind, tag: Option<Token>, keyword: Token) -> Result<RecordId> {
+        if self.at(Kind::Colon) || tag.is_none() && !self.at(Kind::OpenBrace) {
+            return Err(self.unexpected("`{`"));
+        }
+        let name = tag.map(|tag| self.name(tag)).transpose()?;
+        let id = self.unit.declare_record(Record { kind, tag: name, location: keyword.location, ..Record::default() });
+        self.scope.records.push(RecordState::default());
+        self.scope.tags.extend(tag.map(|tag| (self.lexer.text(tag), Tag::Record(id))));
+        Ok(id)
+    }
+
+    fn record_body(&mut self, id: RecordId, mut attributes: Attributes) -> Result<()> {
+        let open = self.advance();
+        self.unit.events.push(Event::Open(id));
+        self.scope.records[id.index()].progress = Progress::Open;
+        let (state, pragma) =
+            (RecordState { progress: Progress::Complete, ..Default::default() }, self.unsure_pragma());
+        let mut body =
+            Body { kind: self.unit[id].kind, members: Vec::new(), names: Default::default(), state, flexible: None };
+        while !self.eat(Kind::CloseBrace) {
+            match self.token.kind {
+                Kind::End => return Err(self.unclosed(open)),
+                Kind::Semicolon | Kind::Keyword(Keyword::Extension) => drop(self.advance()),
+                Kind::Keyword(Keyword::StaticAssert) => self.static_assertion()?,
+                _ => self.member_declaration(&mut body)?,
+            }
+        }
+        self.gnu_attributes(&mut attributes)?;
+        if let Some(unknown) = attributes.unmodelled.or(pragma).or_else(|| self.unsure_pragma()) {
+            match body.members.iter_mut().find(|member| member.name.is_some()) {
+                Some(first) => first.ty = unknown,
+                None => body.members.push(Member { location: open.location, ..Member::unnamed(unknown) }),
+            }
+        }
+        self.unit[id].members = body.members;
+        self.unit[id].attributes.extend(attributes.list);
+        self.scope.records[id.index()] = body.state;
+        self.unit.events.push(Event::Close(id));
+        Ok(())
+    }
+
+    /// What stands for a type that is defined here, if a pragma that is not modelled is in force.
+    pub(super) fn unsure_pragma(&self) -> Option<Type> {
+        self.unmodelled_pragma.or((self.align_options > 0).then_some("`#pragma options align`")).map(unmodelled)
+    }
+
+    /// member-declaration = specifiers (declared (`,` declared)*)? `;`
+    fn member_declaration(&mut self, body: &mut Body) -> Result<()> {
+        let (start, records_before) = (self.token, self.unit.records.len());
+        if matches!(start.kind, Kind::Keyword(Keyword::Storage | Keyword::Typedef | Keyword::Constexpr)) {
+            return Err(self.unexpected("a member").help(NOT_C));
+        }
+        let specifiers = self.specifiers(false)?;
+        if self.at(Kind::Semicolon) || self.at(Kind::CloseBrace) {
+            return self.anonymous_member(start, specifiers, records_before, body);
+        }
+        loop {
+            let declared = self.declared(&specifiers)?;
+            if declared.name.is_none() && declared.width.is_none() {
+                return Err(self.unexpected("a member's name"));
+            }
+            let (at, name) = (declared.name.unwrap_or(self.previous), declared.name.map(|name| self.name(name)));
+            let (ty, width, attributes) = (declared.ty, declared.width, declared.attributes);
+            self.add_member(
+                at,
+                Member { name: name.transpose()?, ty, width, attributes, location: at.location },
+                body,
+            )?;
+            // Compilers only warn if the last `;` is missing.
+            if self.at(Kind::CloseBrace) {
+                return Ok(());
+            }
+            if !self.eat(Kind::Comma) {
+                return self.expect(Kind::Semicolon, "`;`").map(drop);
+            }
+        }
+    }
+
+    /// Specifiers alone declare a member if they define a record with no tag, or under Microsoft's extensions if they
+    /// name any record.
+    fn anonymous_member(
+        &mut self,
+        start: Token,
+        specifiers: Specifiers,
+        first_new: usize,
+        body: &mut Body,
+    ) -> Result<()> {
+        let Specifiers { ty, mut attributes, .. } = specifiers;
+        let Some(id) = self.unit.record_of(&ty) else { return Ok(()) };
+        let is_standard = *ty.base() == Type::Record(id) && id.index() >= first_new && self.unit[id].tag.is_none();
+        if !is_standard && !self.abi.tagged_anonymous_members {
+            return Ok(());
+        }
+        // With no declarator for them to go to, GCC drops attributes, and Clang does for Microsoft's form.
+        if !self.attributes_declare() {
+            attributes.list.retain(|attribute| matches!(attribute, Attribute::Alignas(_)));
+        } else if !is_standard {
+            attributes.list.clear();
+        }
+        let ty = if self.attributes_declare() && !is_standard { id.into() } else { ty };
+        let inner = self.scope.records[id.index()];
+        body.state.anonymous_depth = body.state.anonymous_depth.max(inner.anonymous_depth + 1);
+        body.state.members += inner.members;
+        if body.state.anonymous_depth > NESTING_LIMIT {
+            return Err(self.too_deep(start));
+        }
+        for reached in self.unit.reached(id) {
+            if !body.names.insert(reached.name.into()) {
+                return Err(self.error(start, format!("duplicate member `{}`", reached.name)));
+            }
+        }
+        let ty = attributes.unmodelled.unwrap_or(ty);
+        self.add_member(
+            start,
+            Member { attributes: attributes.list, location: start.location, ..Member::unnamed(ty) },
+            body,
+        )
+    }
+
+    fn add_member(&self, at: Token, member: Member, body: &mut Body) -> Result<()> {
+        let name = || member.name.as_ref().map_or("this member".to_owned(), |name| format!("`{name}`"));
+        let is_complete = match *self.innermost_element(&member.ty) {
+            Type::Function(_) => return Err(self.error(at, format!("{} is a function", name())).help(NOT_C)),
+            Type::Void => false,
+            Type::Record(id) => self.scope.records[id.index()].progress == Progress::Complete,
+            // Some targets give an enum a size before it is defined, so the model decides.
+            _ => true,
+        };
+        if !is_complete {
+            let error = self.error(at, format!("{} has an incomplete type", name()));
+            return Err(error.help("define the type first, or make the member a pointer"));
+        }
+        if let Some(array) = body.flexible {
+            return Err(self.error(array, "a flexible array must be the last member of its struct"));
+        }
+        if body.kind == RecordKind::Struct && matches!(self.unit.unwrapped(&member.ty), Type::Array(_, None)) {
+            body.flexible = Some(at);
+        }
+        if member.name.as_ref().is_some_and(|name| !body.names.insert(name.clone())) {
+            return Err(self.error(at, format!("duplicate member {}", name())));
+        }
+        body.state.members += 1;
+        if body.state.members > MEMBER_LIMIT {
+            return Err(self.error(at, format!("this record has more members than the limit of {MEMBER_LIMIT}")));
+        }
+        body.members.push(member);
+        Ok(())
+    }
+}

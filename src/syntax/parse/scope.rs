@@ -1,0 +1,140 @@
+//! What the names of file scope stand for.
+
+use rustc_hash::FxHashMap;
+
+use super::operand::Operand;
+use super::{Parser, built_in};
+use crate::abi::Abi;
+use crate::ctype::{EnumId, Event, RecordId, Scalar, Type, TypedefId, Unit};
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Kind, Token};
+
+/// What an ordinary identifier stands for.
+pub enum Symbol {
+    Typedef(TypedefId),
+    /// A type that only some compilers provide, so that a header may define the name itself.
+    BuiltIn(Type),
+    /// The same for an integer type that `unsigned` can modify, such as `__int64`.
+    BuiltInInteger(Scalar),
+    /// `true`, `false` or `nullptr`, which a header may also define.
+    BuiltInConstant(Operand),
+    Enumerator(Operand),
+    /// A variable or function.
+    Object(Operand),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tag {
+    Record(RecordId),
+    Enum(EnumId),
+}
+
+impl Tag {
+    pub fn keyword(self, unit: &Unit) -> &'static str {
+        match self {
+            Self::Record(id) => unit[id].kind.keyword(),
+            Self::Enum(_) => "enum",
+        }
+    }
+}
+
+/// How much of a record or enum has been read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Progress {
+    #[default]
+    Mentioned,
+    Open,
+    Complete,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct RecordState {
+    pub progress: Progress,
+    /// How many anonymous records are within each other in it.
+    pub anonymous_depth: usize,
+    /// How many members it has, with those of its anonymous records.
+    pub members: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct EnumState {
+    pub progress: Progress,
+    pub has_negative: bool,
+}
+
+pub struct Scope<'a> {
+    pub symbols: FxHashMap<&'a [u8], Symbol>,
+    pub tags: FxHashMap<&'a [u8], Tag>,
+    pub records: Vec<RecordState>,
+    pub enums: Vec<EnumState>,
+    /// For each typedef, how many others it is built on.
+    pub typedef_depths: Vec<usize>,
+}
+
+impl Scope<'_> {
+    pub fn new(abi: &Abi) -> Self {
+        let symbols = built_in::symbols(abi).map(|(name, symbol)| (name.as_bytes(), symbol)).collect();
+        Self { symbols, tags: FxHashMap::default(), records: Vec::new(), enums: Vec::new(), typedef_depths: Vec::new() }
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// The type that `token` names, if it is a typedef name or the like.
+    pub(super) fn named_type(&self, token: Token) -> Option<Type> {
+        if token.kind != Kind::Identifier {
+            return None;
+        }
+        match self.scope.symbols.get(self.text(token))? {
+            Symbol::Typedef(id) => Some((*id).into()),
+            Symbol::BuiltIn(ty) => Some(ty.clone()),
+            Symbol::BuiltInInteger(scalar) => Some((*scalar).into()),
+            _ => None,
+        }
+    }
+
+    /// Gives `name` a meaning. Only a variable or function can be declared again.
+    pub(super) fn bind(&mut self, name: Token, symbol: Symbol) -> Result<()> {
+        let is_object = matches!(symbol, Symbol::Object(_));
+        match self.scope.symbols.insert(self.text(name), symbol) {
+            Some(Symbol::Object(_)) if is_object => Ok(()),
+            Some(Symbol::Object(_) | Symbol::Typedef(_) | Symbol::Enumerator(_)) => {
+                Err(self.error(name, format!("`{}` is already declared", self.spelling(name))))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What the tag `name` stands for, if it is known. It must have been declared with this `keyword`.
+    pub(super) fn known_tag(&self, name: Option<Token>, keyword: &str) -> Result<Option<Tag>> {
+        let Some(name) = name else { return Ok(None) };
+        match self.scope.tags.get(self.text(name)) {
+            Some(tag) if tag.keyword(&self.unit) != keyword => {
+                let (name_text, earlier) = (self.spelling(name), tag.keyword(&self.unit));
+                Err(self.error(name, format!("`{keyword} {name_text}` was declared as `{earlier} {name_text}`")))
+            }
+            tag => Ok(tag.copied()),
+        }
+    }
+
+    /// Takes up the types and constants of a unit that was read before.
+    pub(super) fn resume(&mut self, unit: &'a Unit) {
+        self.unit = unit.clone();
+        self.scope.records.resize(unit.records.len(), RecordState::default());
+        self.scope.enums.resize(unit.enums.len(), EnumState::default());
+        self.scope.typedef_depths.resize(unit.typedefs.len(), 0);
+        for event in &unit.events {
+            match *event {
+                Event::Close(id) => {
+                    self.scope.records[id.index()].progress = Progress::Complete;
+                    self.scope.tags.extend(unit[id].tag.iter().map(|tag| (tag.as_bytes(), Tag::Record(id))));
+                }
+                Event::Enum(id) => {
+                    self.scope.tags.extend(unit[id].tag.iter().map(|tag| (tag.as_bytes(), Tag::Enum(id))));
+                    self.complete_enum(id, unit[id].enumerators.iter().map(|enumerator| enumerator.name.as_bytes()));
+                }
+                Event::Typedef(id) => drop(self.scope.symbols.insert(unit[id].name.as_bytes(), Symbol::Typedef(id))),
+                Event::Open(_) | Event::Pragma(_) => {}
+            }
+        }
+    }
+}

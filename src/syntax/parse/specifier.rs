@@ -1,0 +1,262 @@
+//! Declaration specifiers: the part of a declaration that all its declarators share.
+
+use super::attribute::Attributes;
+use super::operand::Value;
+use super::scope::Symbol;
+use super::{Parser, unmodelled};
+use crate::ctype::{Qualifiers, RecordKind, Scalar, Type};
+use crate::syntax::error::Result;
+use crate::syntax::lex::{Keyword, Kind, Token, Word};
+
+/// The greatest width that any compiler allows a `_BitInt`.
+const WIDEST_BIT_INT: i128 = 1 << 23;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    None,
+    Typedef,
+    Constexpr,
+    Other,
+}
+
+pub struct Specifiers {
+    pub ty: Type,
+    pub storage: Storage,
+    /// The attributes that belong to each thing that is declared.
+    pub attributes: Attributes,
+}
+
+/// The type specifiers of a declaration, in any order.
+#[derive(Default)]
+struct Words {
+    counts: [u8; Word::Exotic as usize + 1],
+    /// The type that a tag, typedef name or the like gave.
+    named: Option<Type>,
+    /// Whether `signed` or `unsigned` can modify `named`.
+    takes_sign: bool,
+}
+
+impl Words {
+    fn count(&self, word: Word) -> u8 {
+        self.counts[word as usize]
+    }
+
+    fn total(&self) -> usize {
+        self.counts.iter().map(|&count| usize::from(count)).sum()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.named.is_none() && self.total() == 0
+    }
+
+    fn into_type(self) -> Option<Type> {
+        use Word::{Bool, Char, Complex, Double, Exotic, Float, Int, Int128, Long, Short, Signed, Unsigned, Void};
+        if self.count(Exotic) > 0 {
+            return Some(unmodelled("a fixed-point or other unusual type"));
+        }
+        let (signed, unsigned, complex) = (self.count(Signed), self.count(Unsigned), self.count(Complex));
+        let cores = [Void, Bool, Char, Int, Int128, Float, Double];
+        let mut cores = cores.into_iter().flat_map(|word| (0..self.count(word)).map(move |_| word));
+        let (core, size) = (cores.next(), (self.count(Short), self.count(Long)));
+        if cores.next().is_some() || signed.saturating_add(unsigned) > 1 || complex > 1 {
+            return None;
+        }
+        let has_sign = signed + unsigned > 0;
+        let real = match (self.named, core, size) {
+            (Some(named), None, (0, 0)) if self.takes_sign || !has_sign => named,
+            (Some(_), ..) => return None,
+            (_, Some(Void), (0, 0)) => Type::Void,
+            (_, Some(Bool), (0, 0)) => Scalar::Bool.into(),
+            (_, Some(Char), (0, 0)) => Scalar::Char.into(),
+            (_, Some(Int128), (0, 0)) => Scalar::Int128.into(),
+            (_, Some(Float), (0, 0)) => Scalar::Float.into(),
+            (_, Some(Double), (0, 0)) => Scalar::Double.into(),
+            (_, Some(Double), (0, 1)) => Scalar::LongDouble.into(),
+            (_, None, (0, 0)) if complex > 0 && !has_sign => Scalar::Double.into(),
+            (_, Some(Int) | None, (0, 0)) => Scalar::Int.into(),
+            (_, Some(Int) | None, (1, 0)) => Scalar::Short.into(),
+            (_, Some(Int) | None, (0, 1)) => Scalar::Long.into(),
+            (_, Some(Int) | None, (0, 2)) => Scalar::LongLong.into(),
+            _ => return None,
+        };
+        match if has_sign { with_sign(real, signed > 0)? } else { real } {
+            Type::Scalar(part) if complex > 0 => Some(Type::Complex(part)),
+            _ if complex > 0 => Some(unmodelled("`_Complex` of this type")),
+            ty => Some(ty),
+        }
+    }
+}
+
+fn with_sign(ty: Type, signed: bool) -> Option<Type> {
+    let choose = |yes: Scalar, no: Scalar| Some(if signed { yes } else { no }.into());
+    match ty {
+        Type::Scalar(Scalar::Char) => choose(Scalar::SignedChar, Scalar::UnsignedChar),
+        Type::Scalar(Scalar::Short) => choose(Scalar::Short, Scalar::UnsignedShort),
+        Type::Scalar(Scalar::Int) => choose(Scalar::Int, Scalar::UnsignedInt),
+        Type::Scalar(Scalar::Long) => choose(Scalar::Long, Scalar::UnsignedLong),
+        Type::Scalar(Scalar::LongLong) => choose(Scalar::LongLong, Scalar::UnsignedLongLong),
+        Type::Scalar(Scalar::Int128) => choose(Scalar::Int128, Scalar::UnsignedInt128),
+        Type::BitInt { bits, .. } => Some(Type::BitInt { bits, signed }),
+        Type::Unmodelled(_) => Some(ty),
+        _ => None,
+    }
+}
+
+pub fn qualified(ty: Type, qualifiers: Qualifiers) -> Type {
+    if qualifiers == Qualifiers::default() { ty } else { Type::Qualified(qualifiers, Box::new(ty)) }
+}
+
+impl Parser<'_> {
+    /// Whether `token` starts a type name.
+    pub(super) fn starts_type(&self, token: Token) -> bool {
+        use Keyword::{Alignof, Asm, Extension, GnuAlignof, Offsetof, Sizeof, StaticAssert};
+        match token.kind {
+            Kind::Keyword(Alignof | Asm | Extension | GnuAlignof | Offsetof | Sizeof | StaticAssert) => false,
+            Kind::Keyword(_) => true,
+            _ => self.named_type(token).is_some(),
+        }
+    }
+
+    /// Takes a qualifier, if one is next.
+    pub(super) fn qualifier(&mut self, qualifiers: &mut Qualifiers, attributes: &mut Attributes) -> bool {
+        match self.token.kind {
+            Kind::Keyword(Keyword::Const) => qualifiers.constant = true,
+            Kind::Keyword(Keyword::Volatile) => qualifiers.volatile = true,
+            Kind::Keyword(Keyword::Atomic) if self.lookahead.kind != Kind::OpenParen => qualifiers.atomic = true,
+            Kind::Keyword(Keyword::FarSpace) => attributes.address_space = true,
+            Kind::Keyword(Keyword::Inert | Keyword::Extension) => {}
+            _ => return false,
+        }
+        self.advance();
+        true
+    }
+
+    /// specifiers = (storage | qualifier | attributes | alignas | word | named-type)+
+    pub(super) fn specifiers(&mut self, at_file_scope: bool) -> Result<Specifiers> {
+        let (start, mut storage, mut words) = (self.token, Storage::None, Words::default());
+        let (mut qualifiers, mut attributes, mut of_type) = Default::default();
+        loop {
+            let Token { kind, .. } = self.token;
+            match kind {
+                _ if self.qualifier(&mut qualifiers, &mut attributes) => {}
+                Kind::Keyword(Keyword::Word(word)) => {
+                    words.counts[word as usize] = words.count(word).saturating_add(1);
+                    self.advance();
+                }
+                Kind::Keyword(keyword @ (Keyword::Typedef | Keyword::Constexpr | Keyword::Storage))
+                    if at_file_scope =>
+                {
+                    storage = match (keyword, storage) {
+                        (Keyword::Typedef, _) => Storage::Typedef,
+                        (Keyword::Constexpr, _) => Storage::Constexpr,
+                        (_, Storage::None) => Storage::Other,
+                        _ => storage,
+                    };
+                    self.advance();
+                }
+                Kind::Keyword(Keyword::Alignas) => self.alignas(&mut attributes)?,
+                Kind::OpenBracket if self.at_attributes() && !words.is_empty() => self.attributes(&mut of_type)?,
+                _ if self.at_attributes() => {
+                    let mut later = Attributes::default();
+                    self.leading_attributes(&mut later)?;
+                    attributes = later.followed_by(&attributes);
+                }
+                Kind::Identifier if self.takes_name(&mut words) => {}
+                Kind::Keyword(keyword) if words.named.is_none() => match self.named(keyword, &mut attributes)? {
+                    Some(ty) => (words.named, words.takes_sign) = (Some(ty), keyword == Keyword::BitInt),
+                    None => break,
+                },
+                _ => break,
+            }
+        }
+        if words.is_empty() && !self.may_imply_int(storage, at_file_scope) {
+            return Err(match self.token.kind {
+                Kind::Identifier => self.undeclared(self.token, "type name"),
+                _ => self.unexpected("a type"),
+            });
+        }
+        let ty = words.into_type().ok_or_else(|| {
+            self.error_since(start, "these specifiers name no type").help("a `;` may be missing between two of them")
+        })?;
+        let ty = attributes.take_address_space().unwrap_or(ty);
+        Ok(Specifiers { ty: qualified(self.with_type_attributes(ty, of_type), qualifiers), storage, attributes })
+    }
+
+    /// Whether a declaration with no type is old C's `static count;` or `main() { … }`, or is attributes alone.
+    fn may_imply_int(&self, storage: Storage, at_file_scope: bool) -> bool {
+        match (self.token.kind, self.lookahead.kind) {
+            (Kind::Semicolon, _) => true,
+            (Kind::Identifier, Kind::OpenParen | Kind::Semicolon | Kind::Comma | Kind::Assign | Kind::OpenBracket) => {
+                at_file_scope && storage != Storage::None
+            }
+            _ => false,
+        }
+    }
+
+    /// Takes an identifier, if it is a type and not the name that is being declared.
+    fn takes_name(&mut self, words: &mut Words) -> bool {
+        let modifiers = |allowed: &[Word]| allowed.iter().map(|&word| usize::from(words.count(word))).sum::<usize>();
+        let only = |allowed: &[Word]| words.total() == modifiers(allowed);
+        if words.named.is_some() || !only(&[Word::Signed, Word::Unsigned, Word::Complex]) {
+            return false;
+        }
+        (words.named, words.takes_sign) = match self.scope.symbols.get(self.text(self.token)) {
+            Some(Symbol::Typedef(id)) if only(&[]) => (Some((*id).into()), false),
+            Some(Symbol::BuiltIn(ty)) if only(&[Word::Complex]) => (Some(ty.clone()), false),
+            Some(Symbol::BuiltInInteger(scalar)) => (Some((*scalar).into()), true),
+            _ => return false,
+        };
+        self.advance();
+        true
+    }
+
+    /// named-type = record | enum | `_Atomic` `(` type-name `)` | `_BitInt` `(` expression `)` | typeof
+    fn named(&mut self, keyword: Keyword, attributes: &mut Attributes) -> Result<Option<Type>> {
+        self.nested(|parser| match keyword {
+            Keyword::Struct => parser.record(RecordKind::Struct, attributes).map(Some),
+            Keyword::Union => parser.record(RecordKind::Union, attributes).map(Some),
+            Keyword::Enum => parser.enumeration(attributes).map(Some),
+            Keyword::Atomic => {
+                parser.advance();
+                Ok(Some(Type::Atomic(Box::new(parser.parenthesized(Self::type_name)?))))
+            }
+            Keyword::BitInt => parser.bit_int().map(Some),
+            Keyword::Typeof => parser.type_of().map(Some),
+            Keyword::TypeofUnqualified => parser.type_of().map(|ty| Some(parser.unqualified(ty))),
+            _ => Ok(None),
+        })
+    }
+
+    fn bit_int(&mut self) -> Result<Type> {
+        let start = self.advance();
+        match self.parenthesized(Self::integer_constant)? {
+            Ok(bits @ 1..=WIDEST_BIT_INT) => Ok(Type::BitInt { bits: bits as u32, signed: true }),
+            Ok(bits) => Err(self.error_since(start, format!("a `_BitInt` cannot have {bits} bits"))),
+            Err(reason) => Ok(Value::unevaluable("its width", &reason)),
+        }
+    }
+
+    /// typeof = `typeof` `(` (type-name | expression) `)`
+    fn type_of(&mut self) -> Result<Type> {
+        self.advance();
+        self.parenthesized(|parser| match parser.starts_type(parser.token) {
+            true => parser.type_name(),
+            false => parser.expression().map(|operand| operand.ty),
+        })
+    }
+
+    /// Of the qualifiers, only `_Atomic` changes a layout.
+    fn unqualified(&self, ty: Type) -> Type {
+        let mut layer = &ty;
+        loop {
+            layer = match layer {
+                Type::Atomic(_) | Type::Qualified(Qualifiers { atomic: true, .. }, _) => {
+                    return unmodelled("`typeof_unqual` of an atomic type");
+                }
+                Type::Typedef(id) => &self.unit[*id].ty,
+                Type::Qualified(_, inner) | Type::Attributed(_, inner) | Type::Array(inner, _) => inner,
+                _ => return ty,
+            };
+        }
+    }
+}
