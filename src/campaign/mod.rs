@@ -1,5 +1,6 @@
 //! The parallel run, what it finds, and its output folder.
 
+mod check;
 mod faults;
 mod finding;
 mod folder;
@@ -11,10 +12,12 @@ mod mismatches;
 mod pairing;
 mod repro;
 mod selection;
+mod shortened;
 mod signature;
 mod stored;
 mod summary;
 
+pub use check::{Checked, check};
 pub use finding::{Evidence, Finding, FindingKind};
 pub use folder::{OutputFolder, ReportFile};
 pub use fuzz::{Ending, fuzz};

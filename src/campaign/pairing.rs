@@ -92,15 +92,8 @@ impl Pairing {
 
     /// Its line of a summary, before any case.
     pub fn summary(&self) -> TargetSummary {
-        let prober = &self.rig.prober;
-        TargetSummary {
-            target: self.rig.name().to_owned(),
-            against: self.against.as_ref().map(|other| other.name().to_owned()),
-            compiler: prober.compiler().identity().to_string(),
-            probe: prober.method().to_string(),
-            probe_reason: prober.reason().to_owned(),
-            ..TargetSummary::default()
-        }
+        let against = self.against.as_ref().map(|other| other.name().to_owned());
+        TargetSummary { against, ..TargetSummary::of(&self.rig.prober) }
     }
 
     /// What a finding keeps of a case, but for where the case came from.
@@ -121,6 +114,19 @@ impl Pairing {
         };
         evidence.repro = repro::program(&evidence, self.expected_abi().byte_order);
         evidence
+    }
+}
+
+impl TargetSummary {
+    /// The line of a prober's target, before any case.
+    pub(super) fn of(prober: &Prober) -> Self {
+        Self {
+            target: prober.compiler().target().name().to_owned(),
+            compiler: prober.compiler().identity().to_string(),
+            probe: prober.method().to_string(),
+            probe_reason: prober.reason().to_owned(),
+            ..Self::default()
+        }
     }
 }
 

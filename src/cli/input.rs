@@ -36,6 +36,13 @@ impl InputOptions {
         header.subjects(self.all, self.only.as_deref())
     }
 
+    /// The arguments that give these options again.
+    pub fn arguments(&self) -> Vec<String> {
+        let options = self.all.then(|| "--all".to_owned()).into_iter();
+        let options = options.chain(self.only.iter().map(|name| format!("--type={name}")));
+        options.chain(self.headers.iter().map(|path| path.display().to_string())).collect()
+    }
+
     /// Fails if the options found no record in any header, so that a mistyped name cannot pass.
     pub fn ensure_found(&self, records: usize) -> anyhow::Result<()> {
         let place = match &self.headers[..] {

@@ -2,6 +2,7 @@
 
 mod accept;
 mod cases;
+mod check;
 mod exit;
 mod fuzz;
 mod generate;
@@ -32,6 +33,8 @@ enum Command {
     Fuzz(fuzz::Fuzz),
     /// Prints the cases that `fuzz` would run with the same options, as one C file
     Gen(generate::Gen),
+    /// Compares the model with the real compilers on the records of a header
+    Check(check::Check),
     /// Lists the targets: usable or not, version, probe, and what to install
     Targets(targets::Targets),
     /// Joins the output folders of shards into one
@@ -45,6 +48,7 @@ impl Command {
         match self {
             Self::Fuzz(command) => command.run(),
             Self::Gen(command) => command.run(),
+            Self::Check(command) => command.run(),
             Self::Targets(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Accept(command) => command.run(),

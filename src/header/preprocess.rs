@@ -91,23 +91,17 @@ fn preprocess(source: &Source, compiler: &Compiler) -> Result<(Vec<u8>, Vec<&'st
         complaints.push(match compiler.preprocess(&source.inclusion(), &[&flags[..], &["-dD", "-w"]].concat()) {
             Ok(text) if !has_foreign_library(&text) => return Ok((text, flags)),
             Ok(_) => format!(
-                "it includes this machine's C library, which is not that of {target}\n  \
+                " it includes this machine's C library, which is not that of {target}\n  \
                  help: install the target's C library, or name it with --cflags --sysroot=DIR"
             ),
-            Err(Failure::Rejected(messages)) => without_wrapper(&messages),
+            Err(Failure::Rejected(messages)) => Source::complaints(&messages),
             Err(failure) => return Err(blame(source, compiler.broken(failure))),
         });
     }
     compiler.preprocess(b"", &[]).map_err(|failure| blame(source, compiler.broken(failure)))?;
     // The last attempt got furthest, since a missing `<stdint.h>` did not stop it.
     let complaint = complaints.pop().unwrap_or_default();
-    Err(ReadError::plain(format!("{} does not preprocess for {target}: {complaint}", source.name())).into())
-}
-
-/// The start of a compiler's messages, without the file of ours that includes the header.
-fn without_wrapper(messages: &str) -> String {
-    let lines = messages.lines().filter(|line| !line.contains("from input.c:")).take(12);
-    lines.flat_map(|line| "\n    ".chars().chain(line.chars().take(300))).collect()
+    Err(ReadError::plain(format!("{} does not preprocess for {target}:{complaint}", source.name())).into())
 }
 
 /// Whether a compiler for another machine fell back on this one's headers, whose types would be wrong for it.

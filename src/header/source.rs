@@ -1,5 +1,6 @@
 //! The bytes of a header, before any target has read them.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{self, Path, PathBuf};
@@ -56,6 +57,7 @@ impl Source {
     /// The start of a C file that has this text, wherever that file is put.
     pub fn inclusion(&self) -> Vec<u8> {
         match self.includable_path() {
+            _ if self.is_preprocessed() => without_macros(&self.text),
             Some(path) => [b"#include \"", path.as_bytes(), b"\"\n"].concat(),
             None => {
                 let name = self.name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
@@ -64,10 +66,31 @@ impl Source {
         }
     }
 
+    /// The start of what a compiler said of an [`inclusion`](Self::inclusion), without the file of ours that held it.
+    pub fn complaints(messages: &str) -> String {
+        let is_ours = |line: &str| ["from input.c:", "from probe.c:"].iter().any(|file| line.contains(file));
+        let lines = messages.lines().filter(|line| !is_ours(line)).take(12);
+        lines.flat_map(|line| "\n    ".chars().chain(line.chars().take(300))).collect()
+    }
+
     /// Its path, if `#include "…"` can spell that.
     pub(super) fn includable_path(&self) -> Option<&str> {
         self.path.as_deref()?.to_str().filter(|path| !path.contains(['"', '\n', '\r']))
     }
+}
+
+/// A preprocessed text must not be expanded again, so of its macros only those that `#pragma pack` names are kept.
+fn without_macros(text: &[u8]) -> Vec<u8> {
+    fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+        line.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').filter(|word| !word.is_empty())
+    }
+    let lines = || text.split(|&byte| byte == b'\n');
+    let needed: HashSet<_> = lines().filter(|line| line.starts_with(b"#pragma pack")).flat_map(words).collect();
+    let is_needless = |line: &[u8]| {
+        (line.starts_with(b"#define ") || line.starts_with(b"#undef "))
+            && words(line).nth(1).is_some_and(|name| !needed.contains(name))
+    };
+    lines().flat_map(|line| [if is_needless(line) { &[] } else { line }, b"\n"]).collect::<Vec<_>>().concat()
 }
 
 fn up_to_limit(reader: impl Read) -> io::Result<Vec<u8>> {

@@ -135,6 +135,18 @@ impl Prober {
         Self { compiler: self.compiler.limited_to(time_limit), ..self.clone() }
     }
 
+    /// This prober with more flags for its compiler, which must change no layout.
+    #[must_use]
+    pub fn with_flags(&self, flags: &[&str]) -> Self {
+        Self { compiler: self.compiler.with_flags(flags.iter().copied()), ..self.clone() }
+    }
+
+    /// This prober for a text that does not link.
+    #[must_use]
+    pub fn reading_objects(&self) -> Self {
+        Self { method: Method::Object, reason: "the text does not link".into(), ..self.clone() }
+    }
+
     /// The layouts of each unit's [subjects](Unit::subjects), from one run of the compiler if all goes well.
     pub fn observe(&self, units: &[&Unit]) -> Result<Vec<Vec<Layout>>, BatchFailure> {
         let shared = |unit: &Unit| if may_reverse_storage(unit) { Detail::Alone } else { Detail::Shared };

@@ -1,0 +1,112 @@
+//! `layoutsmith check`
+
+use clap::Args;
+use rayon::prelude::*;
+
+use super::cases::{PairingOptions, Probe};
+use super::exit::{self, Exit};
+use super::input::InputOptions;
+use super::options::TargetOptions;
+use super::publish::{OutputOptions, Publisher};
+use crate::campaign::{Checked, Finding, Pairing, Summary, check};
+use crate::header::{Header, Source};
+use crate::probe::Prober;
+use crate::rig::Rig;
+
+/// How many records that differ are named for each target.
+const RECORDS_NAMED: usize = 20;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  layoutsmith check packet.h
+  layoutsmith check packet.h -t arm-gcc -I include -D NDEBUG
+  layoutsmith check --all /usr/include/linux/ip.h -t x86_64-gcc")]
+pub struct Check {
+    #[command(flatten)]
+    input: InputOptions,
+    /// How layouts are observed
+    #[arg(long, value_enum, default_value_t)]
+    probe: Probe,
+    #[command(flatten)]
+    targets: TargetOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl Check {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let (sources, catalog) = (self.input.sources()?, self.targets.catalog()?);
+        let compilers = self.targets.compilers(&catalog, &self.targets.launcher())?;
+        let probers = compilers.into_par_iter().map(|compiler| Prober::new(compiler, self.probe.method()));
+        let probers = probers.collect::<Result<Vec<_>, _>>()?;
+        let publisher = Publisher::open(&self.output)?;
+
+        let on_target = |prober| sources.par_iter().map(|source| self.check_header(source, prober)).collect::<Vec<_>>();
+        let results: Vec<_> = probers.par_iter().map(on_target).collect();
+        let (mut summary, mut exit) = (Summary { complete: true, ..Summary::new(None, None) }, Exit::Clean);
+        for (prober, results) in probers.iter().zip(results) {
+            exit = exit.max(self.add_target(prober, results, &mut summary));
+        }
+        let records = summary.targets.iter().map(|target| target.records as usize).sum();
+        if exit == Exit::Clean
+            && let Err(error) = self.input.ensure_found(records)
+        {
+            exit = exit::report(&error);
+        }
+        summary.complete = exit == Exit::Clean;
+        if records == 0 {
+            // The folder must not go on showing an earlier run.
+            publisher.update(&summary);
+            return Ok(exit);
+        }
+        Ok(exit.max(publisher.finish(summary)?))
+    }
+
+    fn check_header(&self, source: &Source, prober: &Prober) -> anyhow::Result<Checked> {
+        let compiler = prober.compiler();
+        let header = Header::read(source, &compiler.abi(), compiler.command(), || Ok(compiler))?;
+        let subjects = self.input.subjects(&header);
+        let mut checked = check(source, &header, &subjects, prober).map_err(|failure| {
+            anyhow::Error::new(failure).context(format!("the compiler failed on {}", source.name()))
+        })?;
+        checked.errors.splice(0..0, header.failed_assertions.iter().map(ToString::to_string));
+        Ok(checked)
+    }
+
+    /// Adds a target's results to `summary`, prints its errors, and gives the exit that those call for.
+    fn add_target(&self, prober: &Prober, results: Vec<anyhow::Result<Checked>>, summary: &mut Summary) -> Exit {
+        let (target, mut checked, mut exit) = (prober.compiler().target().name(), Checked::default(), Exit::Clean);
+        let mut fail = |error: anyhow::Error| {
+            let error = error.context(target.to_owned());
+            summary.notes.extend(format!("{error:#}").lines().next().map(str::to_owned));
+            exit = exit.max(exit::report(&error));
+        };
+        for result in results {
+            result.map_or_else(&mut fail, |one| checked.add(one));
+        }
+        checked.errors.drain(..).for_each(|error| fail(anyhow::Error::msg(error)));
+        let findings = self.findings(prober, &checked).unwrap_or_else(|error| {
+            fail(error.context("the differences could not be minimized"));
+            checked.raw_findings(prober)
+        });
+        summary.findings.extend(findings);
+        summary.targets.push(checked.summary(prober));
+        let more = checked.differing().len().saturating_sub(RECORDS_NAMED);
+        let differing = checked.differing().take(RECORDS_NAMED).map(|title| format!("{title} differs"));
+        let differing = differing.chain((more > 0).then(|| format!("{more} more records differ")));
+        summary.notes.extend(differing.chain(checked.notes.iter().cloned()).map(|note| format!("{target}: {note}")));
+        exit
+    }
+
+    fn findings(&self, prober: &Prober, checked: &Checked) -> anyhow::Result<Vec<Finding>> {
+        if checked.differing().len() == 0 {
+            return Ok(Vec::new());
+        }
+        let pairing = Pairing { rig: Rig::new(prober.compiler().clone(), self.probe.method())?, against: None };
+        let command = PairingOptions { against: None, probe: self.probe }.repeat("check", &self.targets, &pairing);
+        let repeat = command.with(self.input.arguments()).to_string();
+        let mut findings = checked.findings(&pairing)?;
+        findings.iter_mut().for_each(|finding| finding.evidence.repeat.clone_from(&repeat));
+        Ok(findings)
+    }
+}
