@@ -29,7 +29,7 @@ struct Page<'a> {
 /// A rule, with how often each target reached it. A target whose ABI lacks the rule has no count.
 struct RuleRow<'a> {
     name: &'a str,
-    summary: &'static str,
+    summary: String,
     counts: Vec<Option<u64>>,
 }
 
@@ -62,7 +62,7 @@ impl Page<'_> {
         let names: BTreeSet<_> = targets.iter().flat_map(|target| target.rules.keys()).collect();
         let rows = names.into_iter().map(|name| RuleRow {
             name,
-            summary: Rule::ALL.iter().find(|rule| rule.name() == name).map_or("", |rule| rule.summary()),
+            summary: Rule::ALL.iter().find(|rule| rule.name() == name).map_or("", |rule| rule.summary()).replace('`', ""),
             counts: targets.iter().map(|target| target.rules.get(name).copied()).collect(),
         });
         rows.collect()
