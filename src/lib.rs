@@ -7,6 +7,8 @@ pub mod campaign;
 #[doc(hidden)]
 pub mod cli;
 pub mod compare;
+#[cfg(feature = "harness")]
+pub mod corpus;
 pub mod ctype;
 #[cfg(feature = "harness")]
 pub mod fit;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::checked_id;
 use super::stored::{self, Versioned};
-use super::{Finding, StoreError};
+use super::{Finding, StoreError, TargetSummary};
 
 /// One accepted finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,8 +44,14 @@ impl Known {
         }
     }
 
+    /// Its case, if it was found by this comparison and so should show again.
+    pub fn case_for(&self, line: &TargetSummary) -> Option<&str> {
+        let same = self.target.is_some() && self.against == line.against;
+        self.case.as_deref().filter(|_| same && self.applies_to(&line.target, &line.compiler))
+    }
+
     /// Whether it speaks of this target under this compiler, named as in `gcc 12.2.0`.
-    pub fn applies_to(&self, target: &str, compiler: &str) -> bool {
+    fn applies_to(&self, target: &str, compiler: &str) -> bool {
         let covers = |start: &String| {
             compiler.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '.']))
         };

@@ -11,7 +11,7 @@ use crate::model::{Coverage, Layouts, Rule};
 use crate::toolchain::Failure;
 
 /// A batch may take this many times as long as a small probe before it is split.
-const BATCH_PATIENCE: u32 = 5;
+pub(super) const BATCH_PATIENCE: u32 = 5;
 
 /// Batches are compiled in any order, but what they find is sorted in theirs. So which case stands for a cause does not
 /// depend on the number of jobs.

@@ -1,8 +1,6 @@
 //! Joins the summaries of shards into that of the whole run.
 
-use std::collections::BTreeMap;
-
-use super::{Finding, Shard, Summary, TargetSummary};
+use super::{Finding, Shard, Stale, Summary, TargetSummary};
 
 /// Why summaries are not the shards of one run. Each holds the names of two of them.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -50,15 +48,10 @@ pub fn merge(mut shards: Vec<(String, Summary)>) -> Result<Summary, MergeError> 
     whole.notes = gaps(&shards, shard_of(first).count);
     whole.complete = whole.notes.is_empty();
 
-    let mut findings = BTreeMap::new();
-    for (_, shard) in shards {
-        shard.targets.into_iter().for_each(|target| add_target(&mut whole, target));
-        shard.findings.into_iter().for_each(|finding| add_finding(&mut findings, finding));
-        add_distinct(&mut whole.stale, shard.stale);
-        add_distinct(&mut whole.notes, shard.notes);
-        whole.replayed.extend(shard.replayed);
+    for (_, mut shard) in shards {
+        shard.targets.drain(..).for_each(|target| whole.add_target(target));
+        whole.add_results(shard);
     }
-    whole.findings = findings.into_values().collect();
     whole.sort();
     Ok(whole)
 }
@@ -91,31 +84,56 @@ fn same_comparison(a: &TargetSummary, b: &TargetSummary) -> bool {
     a.target == b.target && a.against == b.against
 }
 
-fn add_target(whole: &mut Summary, part: TargetSummary) {
-    let Some(sum) = whole.targets.iter_mut().find(|sum| same_comparison(sum, &part)) else {
-        return whole.targets.push(part);
-    };
-    if (&sum.compiler, &sum.probe) != (&part.compiler, &part.probe) {
-        let tool = |target: &TargetSummary| format!("{} with the {} probe", target.compiler, target.probe);
-        let note = format!("{}: some shards used {}, and others {}", part.target, tool(sum), tool(&part));
-        add_distinct(&mut whole.notes, vec![note]);
+impl Summary {
+    /// The line that counts the same comparison as `part`.
+    pub fn line_of(&mut self, part: &TargetSummary) -> Option<&mut TargetSummary> {
+        self.targets.iter_mut().find(|line| same_comparison(line, part))
     }
-    let add = |sum: &mut u64, more| *sum = sum.saturating_add(more);
-    add(&mut sum.cases, part.cases);
-    add(&mut sum.records, part.records);
-    add(&mut sum.mismatches, part.mismatches);
-    add(&mut sum.failures, part.failures);
-    sum.seconds += part.seconds;
-    part.rules.into_iter().for_each(|(rule, count)| add(sum.rules.entry(rule).or_default(), count));
-}
 
-/// Of the shards that met one cause, the one that met it first has the evidence that a single run would keep.
-fn add_finding(findings: &mut BTreeMap<String, Finding>, mut finding: Finding) {
-    if let Some(other) = findings.remove(&finding.id) {
-        let (count, known) = (finding.count.saturating_add(other.count), finding.known && other.known);
-        finding = Finding { count, known, ..std::cmp::min_by_key(other, finding, |finding| finding.evidence.index) };
+    /// Adds the counts of more cases on one target.
+    pub fn add_target(&mut self, part: TargetSummary) {
+        let Some(sum) = self.line_of(&part) else { return self.targets.push(part) };
+        let [ours, theirs] = [&*sum, &part].map(|line| format!("{} with the {} probe", line.compiler, line.probe));
+        let add = |sum: &mut u64, more| *sum = sum.saturating_add(more);
+        add(&mut sum.cases, part.cases);
+        add(&mut sum.records, part.records);
+        add(&mut sum.mismatches, part.mismatches);
+        add(&mut sum.failures, part.failures);
+        sum.seconds += part.seconds;
+        part.rules.into_iter().for_each(|(rule, count)| add(sum.rules.entry(rule).or_default(), count));
+        if ours != theirs {
+            add_distinct(&mut self.notes, vec![format!("{}: some cases had {ours}, and others {theirs}", part.target)]);
+        }
     }
-    findings.insert(finding.id.clone(), finding);
+
+    /// Adds findings. Of two with one cause, the one with the lower case index has the evidence that a single run
+    /// would keep.
+    pub fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        for finding in findings {
+            let Some(kept) = self.findings.iter_mut().find(|kept| kept.id == finding.id) else {
+                self.findings.push(finding);
+                continue;
+            };
+            let (count, known) = (kept.count.saturating_add(finding.count), kept.known && finding.known);
+            if finding.evidence.index < kept.evidence.index {
+                *kept = finding;
+            }
+            (kept.count, kept.known) = (count, known);
+        }
+    }
+
+    /// Adds the stale findings that it does not have.
+    pub fn add_stale(&mut self, stale: Vec<Stale>) {
+        add_distinct(&mut self.stale, stale);
+    }
+
+    /// Adds all that `other` found, but not its counts of cases.
+    pub fn add_results(&mut self, other: Self) {
+        self.add_findings(other.findings);
+        self.add_stale(other.stale);
+        self.replayed.extend(other.replayed);
+        add_distinct(&mut self.notes, other.notes);
+    }
 }
 
 fn add_distinct<T: PartialEq>(all: &mut Vec<T>, mut more: Vec<T>) {

@@ -1,6 +1,6 @@
 //! The two sources of layouts that are compared on one target.
 
-use super::lane::Lane;
+use super::lane::{BATCH_PATIENCE, Lane};
 use super::{Evidence, Finding, FindingKind, TargetSummary, repro};
 use crate::abi::Abi;
 use crate::compare::agree;
@@ -8,7 +8,7 @@ use crate::ctype::{Layout, Unit};
 use crate::fit::Sample;
 use crate::generate::{Dialect, Feature};
 use crate::model::{Layouts, Rule};
-use crate::probe::{BatchFailure, Prober};
+use crate::probe::{BatchFailure, Prober, sift};
 use crate::rig::Rig;
 use crate::syntax::print;
 use crate::toolchain::Failure;
@@ -81,6 +81,14 @@ impl Pairing {
             let misaligned = layouts.coverage().count(Rule::MisalignedElements) > 0;
             layouts.predict_all(unit).is_ok() && (!misaligned || rig.dialect.features().has(Feature::MisalignedArrays))
         })
+    }
+
+    /// Whether the sources agree on each of `units`, or how a compiler fails on it.
+    pub fn agreement(&self, units: &[&Unit]) -> Result<Vec<Result<bool, Failure>>, Failure> {
+        let hurried = self.with_probers(|prober| prober.hurried(BATCH_PATIENCE));
+        let mut model = Layouts::new(self.expected_abi());
+        let outcomes = sift(units, &mut |batch| hurried.compare(batch, &mut model))?;
+        Ok(outcomes.into_iter().map(|outcome| outcome.map(|outcome| !outcome.differs())).collect())
     }
 
     /// Compares `units`, and minimizes one for each cause of a difference or failure.

@@ -7,7 +7,7 @@ use crate::compare::same_span;
 use crate::ctype::{Bits, ByteOrder, NamedLayout, NamedSpan};
 
 /// What can be asserted fails to compile. The place of a bit-field cannot, so a `main` shows it.
-pub(super) fn program(evidence: &Evidence, byte_order: ByteOrder) -> String {
+pub(crate) fn program(evidence: &Evidence, byte_order: ByteOrder) -> String {
     let (mut assertions, mut images, mut checks) = (String::new(), String::new(), String::new());
     for (expected, observed) in evidence.expected.iter().zip(&evidence.observed) {
         assert_constants(expected, observed, &mut assertions);

@@ -92,7 +92,7 @@ pub struct Stale {
 }
 
 /// A stored finding or corpus case that was run again.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Replayed {
     /// The path of its header.
     pub path: String,
@@ -104,6 +104,28 @@ pub struct Replayed {
     pub skipped: Vec<String>,
     /// The compiler command that a finding was stored with. It was not run.
     pub recorded_command: Option<String>,
+}
+
+/// How a stored case fared on one target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// There was no difference.
+    Agrees,
+    /// The layouts differ, or the compiler failed.
+    Differs,
+    /// There was nothing to compare.
+    Skipped,
+}
+
+impl Replayed {
+    /// Notes how it fared on `target`.
+    pub fn add(&mut self, target: String, verdict: Verdict) {
+        match verdict {
+            Verdict::Agrees => self.agrees.push(target),
+            Verdict::Differs => self.differs.push(target),
+            Verdict::Skipped => self.skipped.push(target),
+        }
+    }
 }
 
 /// What was compared on one target.

@@ -1,5 +1,7 @@
 //! `layoutsmith fuzz`
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::cases::{CaseOptions, PairingOptions};
@@ -7,7 +9,9 @@ use super::exit::{self, Exit};
 use super::options::TargetOptions;
 use super::progress::Progress;
 use super::publish::{OutputOptions, Publisher};
+use super::replay;
 use crate::campaign::{Ending, Pairing, Summary, fuzz};
+use crate::corpus::{self, Case, CaseError};
 use crate::generate::Features;
 
 #[derive(Args)]
@@ -21,6 +25,9 @@ pub struct Fuzz {
     pub targets: TargetOptions,
     #[command(flatten)]
     pub cases: CaseOptions,
+    /// Replay the stored cases in this folder first; of several shards, shard 0 does
+    #[arg(long, value_name = "DIR", help_heading = "Cases")]
+    pub corpus: Vec<PathBuf>,
     #[command(flatten)]
     pub pairing: PairingOptions,
     #[command(flatten)]
@@ -32,25 +39,49 @@ impl Fuzz {
         let selection = self.cases.selection();
         // A mistake in the options is to show before the output folder is made.
         self.targets.named(&self.targets.catalog()?)?;
+        let corpus = Case::collect(&self.corpus)?;
         exit::stop();
         let publisher = Publisher::open(&self.output)?;
         let pairings = self.pairing.pairings(&self.targets)?;
 
+        let start = Summary::new(Some(selection.seed), selection.shard);
+        let mut stored = start.clone();
+        let replayed = self.replay(&corpus, &pairings, &publisher, &mut stored);
+        // From here on, the report in the folder is this run's.
+        let start = Summary { targets: pairings.iter().map(Pairing::summary).collect(), ..start };
+        publisher.update(&self.annotated(start, &stored, &pairings));
+        replayed?;
+
         let progress = Progress::new(&selection, pairings.len());
         let Ending { summary, errors } = fuzz(&pairings, &selection, |summary| {
             if progress.show(&summary) {
-                publisher.update(&self.annotated(summary, &pairings));
+                publisher.update(&self.annotated(summary, &stored, &pairings));
             }
         });
         drop(progress);
-        let mut summary = self.annotated(summary, &pairings);
+        let mut summary = self.annotated(summary, &stored, &pairings);
         summary.notes.extend(errors.iter().map(ToString::to_string));
         let exit = publisher.finish(summary)?;
         Ok(errors.into_iter().map(|error| exit::report(&error.into())).fold(exit, Exit::max))
     }
 
-    /// Adds what only the command line knows.
-    fn annotated(&self, mut summary: Summary, pairings: &[Pairing]) -> Summary {
+    /// Tests the corpus and the known findings' cases again. Neither counts towards `--count`.
+    fn replay(
+        &self,
+        cases: &[Case],
+        pairings: &[Pairing],
+        publisher: &Publisher,
+        stored: &mut Summary,
+    ) -> Result<(), CaseError> {
+        if !cases.is_empty() && self.cases.shard.is_none_or(|shard| shard.index == 0) {
+            let repeat = |pairing: &Pairing| replay::repeat(&self.pairing, &self.targets, pairing, &self.corpus);
+            corpus::replay(cases, pairings, repeat, stored)?;
+        }
+        publisher.stale(pairings).map(|stale| stored.add_stale(stale))
+    }
+
+    /// Adds what only the command line knows, and what the stored cases showed.
+    fn annotated(&self, mut summary: Summary, stored: &Summary, pairings: &[Pairing]) -> Summary {
         summary.count = self.cases.count();
         let features =
             (self.cases.features != Features::ALL).then(|| ["--features".to_owned(), self.cases.features.to_string()]);
@@ -61,6 +92,7 @@ impl Fuzz {
                 finding.evidence.repeat = format!("{command} --seed {seed} --case {index}");
             }
         }
+        summary.add_results(stored.clone());
         summary
     }
 }

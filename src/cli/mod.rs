@@ -11,6 +11,8 @@ mod merge;
 mod options;
 mod progress;
 mod publish;
+mod record;
+mod replay;
 mod targets;
 
 use std::process::ExitCode;
@@ -37,6 +39,12 @@ enum Command {
     Check(check::Check),
     /// Lists the targets: usable or not, version, probe, and what to install
     Targets(targets::Targets),
+    /// Runs findings and corpus cases again
+    Replay(replay::Replay),
+    /// Records the layouts that real compilers give corpus cases
+    Record(record::Record),
+    /// Makes a finding a corpus case, with fresh recordings
+    Promote(record::Promote),
     /// Joins the output folders of shards into one
     Merge(merge::Merge),
     /// Adds a run's findings to a file of known ones
@@ -50,6 +58,9 @@ impl Command {
             Self::Gen(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Targets(command) => command.run(),
+            Self::Replay(command) => command.run(),
+            Self::Record(command) => command.run(),
+            Self::Promote(command) => command.run(),
             Self::Merge(command) => command.run(),
             Self::Accept(command) => command.run(),
         }

@@ -86,6 +86,18 @@ impl TargetOptions {
         Ok(named)
     }
 
+    /// Whether there is a `-t` or a `--group`.
+    pub fn names_any(&self) -> bool {
+        !self.targets.is_empty() || !self.group.is_empty()
+    }
+
+    /// These options, with `target` if they name none.
+    pub fn or_target(&self, target: Option<&str>) -> Self {
+        let mut options = self.clone();
+        options.targets.extend(target.filter(|_| !self.names_any()).map(str::to_owned));
+        options
+    }
+
     /// What the options change in a target's command.
     pub fn overrides(&self) -> Overrides {
         let prefixed =

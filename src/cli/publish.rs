@@ -7,7 +7,8 @@ use clap::Args;
 
 use super::exit::{self, Exit, emit, say};
 use super::options::Format;
-use crate::campaign::{KnownFindings, OutputFolder, StoreError, Summary};
+use crate::campaign::{KnownFindings, OutputFolder, Pairing, Stale, StoreError, Summary};
+use crate::corpus::{self, CaseError};
 use crate::report::run;
 
 pub const DEFAULT_OUT: &str = "layoutsmith.out";
@@ -43,6 +44,11 @@ impl Publisher {
         Ok(Self { folder: Mutex::new(folder), known, format: options.format, warning: Once::new() })
     }
 
+    /// Tests the cases of the known findings again, and gives those that no longer reproduce.
+    pub fn stale(&self, pairings: &[Pairing]) -> Result<Vec<Stale>, CaseError> {
+        self.known.as_ref().map_or(Ok(Vec::new()), |known| corpus::stale(known, pairings))
+    }
+
     /// Writes what has been found so far. If that fails, the run goes on, and the next write tries again.
     pub fn update(&self, summary: &Summary) {
         if let Err(error) = self.write(&mut Summary { complete: false, ..summary.clone() }) {
@@ -76,6 +82,8 @@ impl Publisher {
         if let Some(known) = &self.known {
             summary.findings.iter_mut().for_each(|finding| finding.known = known.accepts(finding));
         }
+        // Another case may show the cause of an entry, which is then still needed.
+        summary.stale.retain(|stale| summary.findings.iter().all(|finding| finding.id != stale.id));
         summary.sort();
         let mut folder = self.folder.lock().expect("no thread panics with the lock");
         folder.write(summary).map(|()| folder.path().to_owned())

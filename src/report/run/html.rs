@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::comparison::{self, Cell, Comparison};
 use super::wording::{self, printable};
-use crate::campaign::{ReportFile, Summary};
+use crate::campaign::{ReportFile, Summary, TargetSummary};
 use crate::model::Rule;
 
 pub const FILE: ReportFile = ReportFile {
@@ -42,6 +42,10 @@ impl Page<'_> {
         }
     }
 
+    fn has_new_finding(&self, line: &TargetSummary) -> bool {
+        self.summary.new_findings().any(|finding| finding.target == line.target)
+    }
+
     fn unfolds(&self) -> bool {
         self.summary.new_findings().count() <= UNFOLDED
     }
@@ -62,7 +66,11 @@ impl Page<'_> {
         let names: BTreeSet<_> = targets.iter().flat_map(|target| target.rules.keys()).collect();
         let rows = names.into_iter().map(|name| RuleRow {
             name,
-            summary: Rule::ALL.iter().find(|rule| rule.name() == name).map_or("", |rule| rule.summary()).replace('`', ""),
+            summary: Rule::ALL
+                .iter()
+                .find(|rule| rule.name() == name)
+                .map_or("", |rule| rule.summary())
+                .replace('`', ""),
             counts: targets.iter().map(|target| target.rules.get(name).copied()).collect(),
         });
         rows.collect()

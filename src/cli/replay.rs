@@ -1,0 +1,132 @@
+//! `replay`: runs findings and corpus cases again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use clap::Args;
+
+use super::cases::PairingOptions;
+use super::exit::{self, Exit};
+use super::options::TargetOptions;
+use super::publish::{OutputOptions, Publisher};
+use crate::campaign::{Pairing, Summary};
+use crate::corpus::{self, Case};
+use crate::toolchain::CommandLine;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  layoutsmith replay layoutsmith.out/findings/3f9c1a2b
+  layoutsmith replay corpus --group all
+  layoutsmith replay corpus --recorded
+
+Without -t, a finding is replayed on its own target, and a corpus case on the default ones.
+The compiler command stored in a finding is shown, but never run.")]
+pub struct Replay {
+    /// Findings and corpus cases: files, or folders that hold them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// Compare the model with the stored layouts, and run no compiler
+    #[arg(long, conflicts_with_all = ["cc", "runner", "cflags", "against", "probe"])]
+    recorded: bool,
+    #[command(flatten)]
+    targets: TargetOptions,
+    #[command(flatten)]
+    pairing: PairingOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl Replay {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let cases = Case::collect(&self.paths)?;
+        let mut summary = Summary::new(None, None);
+        if self.recorded {
+            self.replay_recorded(&cases, &mut summary)?;
+            return Publisher::open(&self.output)?.finish(Summary { complete: true, ..summary });
+        }
+        let groups = self.groups(cases)?;
+        exit::stop();
+        let publisher = Publisher::open(&self.output)?;
+        // A target that is not installed here is no reason to leave out the others.
+        let mut errors = Vec::new();
+        for (compilers, cases) in groups {
+            errors.extend(compilers.replay(&cases, &self.paths, &publisher, &mut summary).err());
+            publisher.update(&summary);
+        }
+        summary.complete = errors.is_empty();
+        let exit = publisher.finish(summary)?;
+        Ok(errors.iter().map(exit::report).fold(exit, Exit::max))
+    }
+
+    fn replay_recorded(&self, cases: &[Case], summary: &mut Summary) -> anyhow::Result<()> {
+        let catalog = self.targets.catalog()?;
+        let recorded: BTreeSet<_> =
+            cases.iter().flat_map(|case| case.recordings.keys()).map(|it| &*it.target).collect();
+        let mut targets = self.targets.named(&catalog)?;
+        for name in targets.iter().map(|target| target.name()) {
+            ensure!(recorded.contains(name), "nothing is recorded for {name}\n  help: run `layoutsmith record` for it");
+        }
+        if targets.is_empty() {
+            targets = recorded.into_iter().map(|name| catalog.target(name)).collect::<Result<_, _>>()?;
+        }
+        let files = self.targets.files.iter().flat_map(|file| ["--targets".to_owned(), file.display().to_string()]);
+        let start = CommandLine::from_iter(["layoutsmith", "replay", "--recorded"]).with(files);
+        let repeat = |case: &Case, target: &str| start.with(["-t", target, &argument(&case.path)]).to_string();
+        Ok(corpus::replay_recorded(cases, &targets, repeat, summary)?)
+    }
+
+    /// The cases, sorted by the compilers that they are for. What the options leave open, a finding fills in.
+    fn groups(&self, cases: Vec<Case>) -> anyhow::Result<Vec<(Compilers, Vec<Case>)>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for case in cases {
+            let target = case.finding.as_ref().filter(|_| !self.targets.names_any()).map(|it| it.target.clone());
+            let against = self.pairing.against.clone().or_else(|| case.finding.as_ref()?.evidence.against.clone());
+            groups.entry((target, against)).or_default().push(case);
+        }
+        let one_target = groups.keys().next().map(|key| &key.0) == groups.keys().last().map(|key| &key.0);
+        ensure!(
+            one_target || (self.targets.cc.is_none() && self.targets.runner.is_none()),
+            "--cc and --run are for a single target, and these cases have several\n  help: name one with -t"
+        );
+        let catalog = self.targets.catalog()?;
+        let groups = groups.into_iter().map(|((target, against), cases)| {
+            let targets = self.targets.or_target(target.as_deref());
+            targets.named(&catalog)?;
+            Ok((Compilers { targets, pairing: PairingOptions { against, ..self.pairing.clone() } }, cases))
+        });
+        groups.collect()
+    }
+}
+
+/// The options that choose the compilers for some of the cases.
+struct Compilers {
+    targets: TargetOptions,
+    pairing: PairingOptions,
+}
+
+impl Compilers {
+    fn replay(
+        &self,
+        cases: &[Case],
+        paths: &[PathBuf],
+        publisher: &Publisher,
+        summary: &mut Summary,
+    ) -> anyhow::Result<()> {
+        let pairings = self.pairing.pairings(&self.targets)?;
+        corpus::replay(cases, &pairings, |pairing| repeat(&self.pairing, &self.targets, pairing, paths), summary)?;
+        summary.add_stale(publisher.stale(&pairings)?);
+        Ok(())
+    }
+}
+
+/// The command that replays `paths` on one pairing.
+pub fn repeat(options: &PairingOptions, targets: &TargetOptions, pairing: &Pairing, paths: &[PathBuf]) -> String {
+    options.repeat("replay", targets, pairing).with(paths.iter().map(|path| argument(path))).to_string()
+}
+
+/// A path that cannot be taken for an option.
+fn argument(path: &Path) -> String {
+    let text = path.display().to_string();
+    if text.starts_with('-') { format!("./{text}") } else { text }
+}

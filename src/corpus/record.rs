@@ -1,0 +1,40 @@
+//! Asks real compilers for the layouts of corpus cases.
+
+use rayon::prelude::*;
+
+use super::{Case, CaseError, Outcome, RecordedLayout, Witness};
+use crate::probe::{Method, Prober};
+use crate::toolchain::{Compiler, Failure};
+
+/// Adds to each case what each compiler makes of it, in the place of what that compiler made of it before.
+///
+/// The compiler reads the case's own text, so that a recording tests the parser too. That text may hold code, so the
+/// layouts are read from the object file.
+pub fn record(cases: &mut [Case], compilers: Vec<Compiler>) -> Result<(), CaseError> {
+    let probers = compilers.into_par_iter().map(|compiler| Prober::new(compiler, Some(Method::Object)));
+    let probers: Vec<_> =
+        probers.collect::<Result<_, _>>().map_err(|it| CaseError::Tool("record".into(), it.into()))?;
+    cases.par_iter_mut().try_for_each(|case| {
+        let observed = probers.par_iter().map(|prober| Ok((Witness::of(prober.compiler()), observe(case, prober)?)));
+        let observed = observed.collect::<Result<Vec<_>, CaseError>>()?;
+        case.recordings.extend(observed);
+        Ok(())
+    })
+}
+
+fn observe(case: &Case, prober: &Prober) -> Result<Outcome, CaseError> {
+    let compiler = prober.compiler();
+    let failed = |failure| CaseError::Tool(format!("record {}", case.path.display()), compiler.broken(failure).into());
+    let observed = case.parse(&compiler.abi()).and_then(|unit| {
+        let subjects: Vec<_> = unit.subjects().collect();
+        let layouts = prober.observe_text(&case.text, &unit, &subjects).map_err(failed)?;
+        let named = layouts.iter().zip(subjects).map(|(layout, subject)| layout.named(&unit, subject));
+        Ok(Outcome::Layouts(named.map(|layout| RecordedLayout::from(&layout)).collect()))
+    });
+    // Neither our parser nor our probe says that a compiler rejects a case: only the compiler, given the case alone.
+    observed.or_else(|error| match error {
+        CaseError::Unfit(..) => Err(error),
+        _ if matches!(compiler.compile(&case.text), Err(Failure::Rejected(_))) => Ok(Outcome::Rejected),
+        _ => Err(error),
+    })
+}

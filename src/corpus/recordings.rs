@@ -1,0 +1,209 @@
+//! What real compilers made of a corpus case: the file beside its header.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::abi::{Abi, Target};
+use crate::campaign::{Finding, FindingKind, StoreError, stored};
+use crate::ctype::{Align, Bits, Layout, NamedLayout, Size, Span};
+use crate::toolchain::{CommandLine, Compiler};
+
+/// A compiler, in as much detail as a layout depends on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Witness {
+    /// The target's name.
+    pub target: String,
+    /// The compiler's name and version, as in `gcc 12.2.0`.
+    pub compiler: String,
+    /// The flags that choose its ABI. They are only ever given to the model.
+    pub flags: Vec<String>,
+}
+
+impl Witness {
+    /// It keeps the flags that the target's description follows, and any `-m` or `-f` that the user added.
+    pub fn of(compiler: &Compiler) -> Self {
+        let target = compiler.target();
+        let is_own = |flag: &str| target.command().unwrap_or_default().split_whitespace().any(|own| own == flag);
+        let is_added = |flag: &str| (flag.starts_with("-m") || flag.starts_with("-f")) && !is_own(flag);
+        let flags = compiler.command().words().iter().filter(|flag| target.flag(flag).is_some() || is_added(flag));
+        let (target, compiler) = (target.name().to_owned(), compiler.identity().to_string());
+        Self { target, compiler, flags: flags.cloned().collect() }
+    }
+
+    /// The ABI that `target`'s description gives for this compiler.
+    pub fn abi(&self, target: &Target) -> Abi {
+        let version = self.compiler.strip_prefix(&format!("{} ", target.family())).and_then(|rest| rest.parse().ok());
+        target.abi_for(version, &self.flags)
+    }
+}
+
+impl fmt::Display for Witness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let words: Vec<_> = std::iter::once(&self.compiler).chain(&self.flags).map(String::as_str).collect();
+        write!(f, "{} ({})", self.target, words.join(" "))
+    }
+}
+
+/// What a compiler made of a case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It refused the case.
+    Rejected,
+    /// It gave these layouts.
+    Layouts(Vec<RecordedLayout>),
+}
+
+/// A [`NamedLayout`] in few words.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RecordedLayout {
+    /// How C names the record.
+    pub name: String,
+    size: Size,
+    align: Align,
+    /// Left out where it is `align`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    member_align: Option<Align>,
+    /// The name, first bit and length in bits of each.
+    members: Vec<(String, Bits, Option<Bits>)>,
+    /// The names of those whose bits count in the reverse of the target's byte order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    reversed: Vec<String>,
+}
+
+impl From<&NamedLayout> for RecordedLayout {
+    fn from(layout: &NamedLayout) -> Self {
+        let members = layout.members.iter();
+        Self {
+            name: layout.name.clone(),
+            size: layout.size,
+            align: layout.align,
+            member_align: Some(layout.member_align).filter(|&align| align != layout.align),
+            members: members.clone().map(|it| (it.name.clone(), it.bit_offset, it.bit_size)).collect(),
+            reversed: members.filter(|it| it.reversed).map(|it| it.name.clone()).collect(),
+        }
+    }
+}
+
+impl RecordedLayout {
+    /// The layout without the names.
+    pub fn layout(&self) -> Layout {
+        let span =
+            |(name, offset, size): &_| Span { offset: *offset, size: *size, reversed: self.reversed.contains(name) };
+        let members = self.members.iter().map(span).collect();
+        Layout { size: self.size, align: self.align, member_align: self.member_align.unwrap_or(self.align), members }
+    }
+}
+
+/// All the recordings of one case.
+pub type Recordings = BTreeMap<Witness, Outcome>;
+
+const FORMAT: u32 = 1;
+
+#[derive(Deserialize)]
+struct File {
+    /// The digest of the header that was recorded.
+    case: String,
+    recordings: Vec<Group>,
+}
+
+/// Most compilers agree on most cases, so each outcome is stored once.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Group {
+    by: Vec<Witnesses>,
+    #[serde(default)]
+    rejected: bool,
+    #[serde(default)]
+    layouts: Vec<RecordedLayout>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Witnesses {
+    compilers: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    flags: Vec<String>,
+    targets: Vec<String>,
+}
+
+/// The most recordings that one line of a file may stand for.
+const LINE_LIMIT: usize = 10_000;
+
+/// It ignores what a checkout or an editor does to the ends of lines.
+pub(super) fn digest(header: &[u8]) -> String {
+    let header = header.strip_prefix("\u{feff}".as_bytes()).unwrap_or(header);
+    let text: Vec<_> = header.trim_ascii_end().iter().copied().filter(|&byte| byte != b'\r').collect();
+    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The layouts that a mismatch was found with.
+pub(super) fn in_finding(Finding { kind, target, evidence, .. }: &Finding) -> Option<(Witness, Outcome)> {
+    let command = CommandLine::parse(&evidence.command).unwrap_or_default();
+    let flags = command.words().iter().skip(1).cloned().collect();
+    let witness = Witness { target: target.clone(), compiler: evidence.compiler.clone(), flags };
+    let layouts = evidence.observed.iter().map(RecordedLayout::from).collect();
+    (*kind == FindingKind::Mismatch).then_some((witness, Outcome::Layouts(layouts)))
+}
+
+/// The recordings in a file, or none if they are of another text than `header`.
+pub(super) fn load(path: &Path, header: &[u8]) -> Result<Option<Recordings>, StoreError> {
+    let file: File = stored::read_json(path, FORMAT)?;
+    let mut recordings = Recordings::new();
+    for group in file.recordings {
+        let outcome = if group.rejected { Outcome::Rejected } else { Outcome::Layouts(group.layouts) };
+        for Witnesses { compilers, flags, targets } in group.by {
+            if compilers.len().saturating_mul(targets.len()) > LINE_LIMIT {
+                return Err(StoreError::Invalid(path.to_owned(), format!("a line names over {LINE_LIMIT} compilers")));
+            }
+            for (compiler, target) in compilers.iter().flat_map(|it| targets.iter().map(move |target| (it, target))) {
+                let witness = Witness { target: target.clone(), compiler: compiler.clone(), flags: flags.clone() };
+                recordings.insert(witness, outcome.clone());
+            }
+        }
+    }
+    Ok((file.case == digest(header)).then_some(recordings))
+}
+
+/// Writes a record on a line, so that a diff shows what changed.
+pub(super) fn save(path: &Path, header: &[u8], recordings: &Recordings) -> Result<(), StoreError> {
+    let mut groups: Vec<(&Outcome, Vec<&Witness>)> = Vec::new();
+    for (witness, outcome) in recordings {
+        match groups.iter_mut().find(|(same, _)| *same == outcome) {
+            Some((_, witnesses)) => witnesses.push(witness),
+            None => groups.push((outcome, vec![witness])),
+        }
+    }
+    let groups = groups.into_iter().map(|(outcome, witnesses)| {
+        let outcome = match outcome {
+            Outcome::Rejected => "\"rejected\": true".to_owned(),
+            Outcome::Layouts(layouts) => format!("\"layouts\": {}", lines(layouts)),
+        };
+        format!(" {{\"by\": {}, {outcome}}}", lines(&gather(&witnesses)))
+    });
+    let (case, groups) = (digest(header), groups.collect::<Vec<_>>().join(",\n"));
+    let text = format!("{{\"format\": {FORMAT}, \"case\": \"{case}\", \"recordings\": [\n{groups}\n]}}\n");
+    stored::replace(path, text.as_bytes())
+}
+
+fn lines(items: &[impl Serialize]) -> String {
+    let lines = items.iter().map(|item| format!("\n  {}", serde_json::to_string(item).expect("it has no map")));
+    format!("[{}\n ]", lines.collect::<Vec<_>>().join(","))
+}
+
+/// Joins the targets that have the same flags and the same compilers.
+fn gather(witnesses: &[&Witness]) -> Vec<Witnesses> {
+    let mut compilers = BTreeMap::<_, Vec<_>>::new();
+    for witness in witnesses {
+        compilers.entry((&witness.target, &witness.flags)).or_default().push(witness.compiler.clone());
+    }
+    let mut targets = BTreeMap::<_, Vec<_>>::new();
+    for ((target, flags), compilers) in compilers {
+        targets.entry((flags.clone(), compilers)).or_default().push(target.clone());
+    }
+    targets.into_iter().map(|((flags, compilers), targets)| Witnesses { compilers, flags, targets }).collect()
+}
