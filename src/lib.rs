@@ -16,6 +16,8 @@ pub mod fit;
 pub mod generate;
 #[cfg(feature = "syntax")]
 pub mod header;
+#[cfg(feature = "cli")]
+pub mod instance;
 pub mod model;
 #[cfg(feature = "harness")]
 pub mod probe;

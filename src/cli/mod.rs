@@ -3,17 +3,21 @@
 mod accept;
 mod cases;
 mod check;
+mod diff;
 mod exit;
 mod fuzz;
 mod generate;
 mod input;
+mod layout;
 mod merge;
 mod options;
 mod progress;
 mod publish;
+mod reading;
 mod record;
 mod replay;
 mod targets;
+mod vetting;
 
 use std::process::ExitCode;
 
@@ -35,6 +39,10 @@ enum Command {
     Fuzz(fuzz::Fuzz),
     /// Prints the cases that `fuzz` would run with the same options, as one C file
     Gen(generate::Gen),
+    /// Shows where the members of a header's records are, according to the model
+    Layout(layout::Layout),
+    /// Lists the records of a header that two targets lay out differently, and why
+    Diff(diff::Diff),
     /// Compares the model with the real compilers on the records of a header
     Check(check::Check),
     /// Lists the targets: usable or not, version, probe, and what to install
@@ -56,6 +64,8 @@ impl Command {
         match self {
             Self::Fuzz(command) => command.run(),
             Self::Gen(command) => command.run(),
+            Self::Layout(command) => command.run(),
+            Self::Diff(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Targets(command) => command.run(),
             Self::Replay(command) => command.run(),

@@ -1,0 +1,44 @@
+//! `layoutsmith diff`
+
+use anyhow::bail;
+use clap::Args;
+
+use super::exit::{Exit, emit};
+use super::input::InputOptions;
+use super::options::{Format, TargetOptions};
+use super::reading::{self, Reading};
+use crate::report::layout::DiffReport;
+
+#[derive(Args)]
+pub struct Diff {
+    #[command(flatten)]
+    input: InputOptions,
+    /// How to print the differences
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    targets: TargetOptions,
+}
+
+impl Diff {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let Self { input, format, targets: options } = self;
+        let catalog = options.catalog()?;
+        let [first, second] = options.named(&catalog)?[..] else {
+            bail!(
+                "diff compares two different targets\n  help: name them with -t A -t B; `layout` shows any number side by side"
+            );
+        };
+        let sources = input.sources()?;
+        let read = |target| Reading::new(target, &catalog, &options, &input, &sources);
+        let readings = [read(first)?, read(second)?];
+        let sheets = reading::sheets(&readings, &input)?;
+        let report = DiffReport::of([&sheets[0], &sheets[1]]);
+        emit(|out| match format {
+            Format::Text => report.write_text(out),
+            Format::Json => report.write_json(out),
+        })?;
+        let exit = if report.differs() { Exit::Differs } else { Exit::Clean };
+        Ok(exit.max(reading::report_faults(&readings, &sheets)))
+    }
+}

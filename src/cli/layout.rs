@@ -1,0 +1,146 @@
+//! `layoutsmith layout`
+
+use std::collections::HashSet;
+
+use anyhow::{Context, ensure};
+use clap::{Args, ValueEnum};
+
+use super::exit::{Exit, emit, say};
+use super::input::InputOptions;
+use super::options::TargetOptions;
+use super::reading::{self, Reading};
+use crate::instance::{Instance, InstanceError};
+use crate::report::layout::{self as view, Entry, Options, Sample, Sheet};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum View {
+    /// A table, with several targets side by side
+    Text,
+    /// For programs
+    Json,
+    /// A drawing of the bytes and bits
+    Svg,
+    /// `_Static_assert`s that pin the layout
+    Asserts,
+}
+
+#[derive(Args)]
+pub struct Layout {
+    #[command(flatten)]
+    input: InputOptions,
+    /// How to show the layouts
+    #[arg(long, value_enum, default_value = "text")]
+    format: View,
+    /// Name the rule that placed each member
+    #[arg(long)]
+    explain: bool,
+    /// Show the bytes of an instance of --type that has this C initialiser
+    #[arg(
+        long,
+        value_name = "{INITIALISER}",
+        requires = "only",
+        conflicts_with = "explain",
+        allow_hyphen_values = true
+    )]
+    value: Option<String>,
+    /// Show each member's address, for a record at this one (decimal or 0x…)
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    address: Option<u64>,
+    #[command(flatten)]
+    targets: TargetOptions,
+}
+
+fn address(text: &str) -> Result<u64, std::num::ParseIntError> {
+    let text = text.to_ascii_lowercase().replace(['_', '\''], "");
+    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16))
+}
+
+impl Layout {
+    pub fn run(mut self) -> anyhow::Result<Exit> {
+        let catalog = self.targets.catalog()?;
+        if self.targets.targets.is_empty() && self.targets.group.is_empty() {
+            let host = reading::host_target(&catalog, &self.targets)?;
+            self.targets.targets.push(host.name().to_owned());
+        }
+        let Self { input, format, explain, value, address, targets: options } = &self;
+        let targets = options.named(&catalog)?;
+        ensure!(
+            value.is_none() || matches!(format, View::Text | View::Json),
+            "--value can be shown only as text or json"
+        );
+        if *format == View::Asserts {
+            ensure!(targets.len() == 1, "assertions hold for one target\n  help: write a file for each, with one -t");
+            ensure!(address.is_none(), "assertions have no use for --address");
+        }
+
+        let sources = input.sources()?;
+        let readings = targets.iter().map(|target| Reading::new(target, &catalog, options, input, &sources));
+        let readings = readings.collect::<Result<Vec<_>, _>>()?;
+        let sheets = reading::sheets(&readings, input)?;
+        if let Some(address) = *address {
+            sheets.iter().flatten().try_for_each(|sheet| check_address(sheet, address))?;
+        }
+        let options = Options { explain: *explain, address: *address };
+        let samples = value.as_ref().map(|value| samples(&readings, &sheets, value)).transpose()?;
+        emit(|out| match (format, &samples) {
+            (View::Json, Some(samples)) => view::write_values_json(out, samples),
+            (_, Some(samples)) => view::write_values(out, samples, options),
+            (View::Text, _) => view::write_tables(out, &sheets, options),
+            (View::Json, _) => view::write_json(out, &sheets, options),
+            (View::Svg, _) => view::write_svg(out, &sheets, options),
+            (View::Asserts, _) => sheets[0].iter().enumerate().try_for_each(|(index, sheet)| {
+                let definitions = readings[0].definitions(index);
+                let macros = macro_names(&definitions);
+                view::write_asserts(out, sheet, targets[0].family(), |name| macros.contains(name))
+            }),
+        })?;
+        Ok(reading::report_faults(&readings, &sheets))
+    }
+}
+
+/// Fails if a record at `address` would leave the target's memory, and says so if one would be misaligned.
+fn check_address(sheet: &Sheet, address: u64) -> anyhow::Result<()> {
+    let (target, bits) = (sheet.target, sheet.layouts.abi().pointer.size().bits().count().min(64));
+    for Entry { name, measure, .. } in &sheet.entries {
+        let end = u128::from(address) + u128::from(measure.size.bytes().max(1));
+        ensure!(end <= 1 << bits, "`{name}` at {address:#x} does not fit in the {bits}-bit addresses of {target}");
+        if !address.is_multiple_of(measure.align.bytes()) {
+            say(format_args!(
+                "note: {target}: `{name}` is misaligned at {address:#x}: it needs a multiple of {}",
+                measure.align
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn macro_names(text: &str) -> HashSet<&str> {
+    let directives =
+        text.lines().filter_map(|line| line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("define"));
+    directives.filter_map(|rest| rest.split_whitespace().next()).collect()
+}
+
+/// An instance of each record, initialised with `value`.
+fn samples<'a>(readings: &[Reading], sheets: &'a [Vec<Sheet>], value: &str) -> anyhow::Result<Vec<Sample<'a>>> {
+    let mut samples = Vec::new();
+    for (reading, sheets) in readings.iter().zip(sheets) {
+        for (index, sheet) in sheets.iter().enumerate() {
+            for entry in &sheet.entries {
+                let instance = instance(reading, index, entry, value)
+                    .with_context(|| format!("--value does not initialise `{}` on {}", entry.name, sheet.target))?;
+                samples.push(Sample { sheet, entry, instance });
+            }
+        }
+    }
+    Ok(samples)
+}
+
+/// The preprocessor is started only for an initialiser that cannot be read as it stands, since it may use macros.
+fn instance(reading: &Reading, index: usize, entry: &Entry, value: &str) -> Result<Instance, InstanceError> {
+    const MARK: &str = "layoutsmith_initialiser";
+    let read = |text: &str| Instance::new(&reading.headers[index], entry.subject, text);
+    read(value).or_else(|error| {
+        let expanded = reading.preprocessed(index, &format!("{MARK} {value}"), &["-P"]);
+        expanded.as_ref().and_then(|text| text.rsplit_once(MARK)).map_or(Err(error), |(_, value)| read(value.trim()))
+    })
+}

@@ -1,0 +1,49 @@
+//! An initialiser as it was written, with its constants evaluated.
+
+use super::real::{Format, Real};
+
+pub(super) enum Initialiser {
+    /// What stands between braces.
+    List(Vec<Item>),
+    Constant(Constant),
+}
+
+pub(super) struct Item {
+    pub designators: Vec<Designator>,
+    pub value: Initialiser,
+}
+
+pub(super) enum Designator {
+    /// `.name`
+    Member(String),
+    /// `[index]`, or `[first ... last]`.
+    Elements(u64, u64),
+}
+
+pub(super) struct Constant {
+    /// How it was written.
+    pub text: String,
+    pub value: Value,
+}
+
+#[derive(Clone)]
+pub(super) enum Value {
+    Integer {
+        magnitude: u128,
+        negative: bool,
+    },
+    Real(Real),
+    /// The elements of a string without its final zero, and the bytes that each takes.
+    String(Vec<u32>, u64),
+}
+
+impl Value {
+    /// Its floating value. An integer is rounded to `format`.
+    pub fn real(&self, format: Format) -> Option<Real> {
+        match *self {
+            Self::Integer { magnitude, negative } => Some(Real::from_integer(magnitude, negative, format)),
+            Self::Real(real) => Some(real),
+            Self::String(..) => None,
+        }
+    }
+}

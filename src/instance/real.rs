@@ -1,0 +1,170 @@
+//! Floating constants, and their bytes in each format that a target can have.
+
+use rustc_apfloat::ieee::{Double, Half, IeeeFloat, Quad, Semantics, Single, X87DoubleExtended};
+use rustc_apfloat::{ExpInt, Float, FloatConvert, Round, Status};
+
+use crate::abi::{Abi, WideFloat};
+use crate::ctype::{ByteOrder, Scalar, Size};
+
+/// A floating format, from the least precise up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Format {
+    Binary16,
+    Binary32,
+    Binary64,
+    X87,
+    M68k,
+    DoubleDouble,
+    Binary128,
+}
+
+/// The 68881 has the x87's precision, and one more exponent at the low end.
+struct M68kSemantics;
+
+impl Semantics for M68kSemantics {
+    const BITS: usize = 79;
+    const EXP_BITS: usize = 15;
+    const MIN_EXP: ExpInt = -16383;
+}
+
+/// Compilers round a constant to 106 bits, and then split it into two `double`s.
+struct DoubleDoubleSemantics;
+
+impl Semantics for DoubleDoubleSemantics {
+    const BITS: usize = 117;
+    const EXP_BITS: usize = 11;
+    const MIN_EXP: ExpInt = -1022 + 53;
+}
+
+/// Evaluates `$body` with `$float` as the type that does the arithmetic of `$format`.
+macro_rules! in_format {
+    ($format:expr, $float:ident => $body:expr) => {
+        in_format!($format, $float => $body; Binary16 Half, Binary32 Single, Binary64 Double, X87 X87DoubleExtended,
+            M68k IeeeFloat<M68kSemantics>, DoubleDouble IeeeFloat<DoubleDoubleSemantics>, Binary128 Quad)
+    };
+    ($format:expr, $float:ident => $body:expr; $($name:ident $ty:ty),*) => {
+        match $format {
+            $(Format::$name => {
+                type $float = $ty;
+                $body
+            })*
+        }
+    };
+}
+
+fn convert<From: FloatConvert<To>, To: Float>(value: From) -> To {
+    value.convert(&mut false).value
+}
+
+impl Format {
+    /// The format of a floating type of this size.
+    pub fn of(scalar: Scalar, size: Size, abi: &Abi) -> Option<Self> {
+        Some(match (size.bytes(), scalar, abi.long_double_format) {
+            (2, ..) => Self::Binary16,
+            (4, ..) => Self::Binary32,
+            (8, ..) => Self::Binary64,
+            (10.., Scalar::LongDouble, WideFloat::X87) => Self::X87,
+            (12, Scalar::LongDouble, WideFloat::M68k) => Self::M68k,
+            (16, Scalar::LongDouble, WideFloat::DoubleDouble) => Self::DoubleDouble,
+            (16, ..) => Self::Binary128,
+            _ => return None,
+        })
+    }
+}
+
+/// A floating value of some format. Binary128 holds every value of all of them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Real {
+    value: Quad,
+    format: Format,
+}
+
+impl Real {
+    pub const INFINITY: Self = Self { value: Quad::INFINITY, format: Format::Binary32 };
+    pub const NAN: Self = Self { value: Quad::NAN, format: Format::Binary32 };
+
+    /// Reads a decimal or hexadecimal constant that has no suffix.
+    pub fn parse(digits: &str, format: Format) -> Option<Self> {
+        let value = in_format!(format, F => convert(F::from_str_r(digits, Round::NearestTiesToEven).ok()?.value));
+        Some(Self { value, format })
+    }
+
+    pub fn from_integer(magnitude: u128, negative: bool, format: Format) -> Self {
+        let value: Quad = in_format!(format, F => convert(F::from_u128(magnitude).value));
+        Self { value: if negative { -value } else { value }, format }
+    }
+
+    pub fn from_double(value: f64) -> Self {
+        Self { value: convert(Double::from_bits(value.to_bits().into())), format: Format::Binary64 }
+    }
+
+    pub fn format(self) -> Format {
+        self.format
+    }
+
+    #[must_use]
+    pub fn negated(self) -> Self {
+        Self { value: -self.value, ..self }
+    }
+
+    /// The result of `+`, `-`, `*` or `/`, in the more precise of the two formats.
+    #[must_use]
+    pub fn combined(self, operator: u8, other: Self) -> Self {
+        let format = self.format.max(other.format);
+        let value = in_format!(format, F => {
+            let (a, b): (F, F) = (convert(self.value), convert(other.value));
+            convert(match operator { b'+' => a + b, b'-' => a - b, b'*' => a * b, _ => a / b }.value)
+        });
+        Self { value, format }
+    }
+
+    pub fn is_nan(self) -> bool {
+        self.value.is_nan()
+    }
+
+    pub fn is_zero(self) -> bool {
+        self.value.is_zero()
+    }
+
+    /// Its whole part as a magnitude and whether it is negative, if 128 bits hold that.
+    pub fn truncated(self) -> Option<(u128, bool)> {
+        let magnitude = self.value.abs().to_u128(128);
+        (!magnitude.status.contains(Status::INVALID_OP)).then_some((magnitude.value, self.value.is_negative()))
+    }
+
+    /// Its bytes as a `format`, in the order of their addresses, with none for a byte that the format does not use.
+    pub fn bytes(self, format: Format, order: ByteOrder) -> Vec<Option<u8>> {
+        let ordered = |bits: u128, count: usize| {
+            let mut bytes: Vec<_> = bits.to_le_bytes().into_iter().take(count).map(Some).collect();
+            if order == ByteOrder::Big {
+                bytes.reverse();
+            }
+            bytes
+        };
+        let value: Quad = in_format!(format, F => convert(convert::<_, F>(self.value)));
+        match format {
+            Format::M68k => {
+                let exponent = if value.is_finite_non_zero() { value.ilogb().max(M68kSemantics::MIN_EXP) } else { 0 };
+                let x87 = convert::<_, X87DoubleExtended>(value).to_bits();
+                let (head, significand) = match value.is_finite_non_zero() {
+                    true => {
+                        let biased = (exponent - M68kSemantics::MIN_EXP) as u128;
+                        (
+                            u128::from(value.is_negative()) << 15 | biased,
+                            value.abs().scalbn(63 - exponent).to_u128(64).value,
+                        )
+                    }
+                    false => (x87 >> 64, x87),
+                };
+                [ordered(head, 2), vec![None; 2], ordered(significand, 8)].concat()
+            }
+            // The greater part comes first in either byte order.
+            Format::DoubleDouble => {
+                let high: Double = convert(value);
+                let low = if high.is_finite() { convert((value - convert(high)).value) } else { Double::ZERO };
+                [ordered(high.to_bits(), 8), ordered(low.to_bits(), 8)].concat()
+            }
+            _ => in_format!(format, F => ordered(convert::<_, F>(value).to_bits(), F::BITS / 8)),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Writes `_Static_assert`s that pin a layout.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use super::Sheet;
+use super::outline::Outline;
+use crate::abi::Family;
+use crate::ctype::{Type, Unit};
+
+/// Writes assertions on the records of a sheet, to be compiled after the header by a compiler of this family.
+///
+/// `is_macro` tells which names the header defines as macros: those that members have too are set aside meanwhile.
+pub fn write_asserts(
+    out: &mut dyn Write,
+    sheet: &Sheet,
+    family: Family,
+    is_macro: impl Fn(&str) -> bool,
+) -> io::Result<()> {
+    let target = sheet.target.replace(|c: char| !c.is_alphanumeric() && !"-_.+ ".contains(c), "_");
+    writeln!(out, "/* Layouts on {target}, written by layoutsmith. Compile this after the records' definitions. */")?;
+    // The built-in needs no include, which could clash with a header that is preprocessed already.
+    let offsetof = if family == Family::Other { "offsetof" } else { "__builtin_offsetof" };
+    if family == Family::Other {
+        writeln!(out, "#include <stddef.h>")?;
+    }
+    for entry in &sheet.entries {
+        let (outline, name) = (Outline::of(sheet, entry), &entry.name);
+        let members = outline.slots().filter_map(|(_, slot)| slot.member.name.as_deref());
+        let macros: BTreeSet<_> = members.chain(name.rsplit(' ').next()).filter(|name| is_macro(name)).collect();
+        writeln!(out)?;
+        macros.iter().try_for_each(|name| writeln!(out, "#pragma push_macro(\"{name}\")\n#undef {name}"))?;
+
+        let pin = |out: &mut dyn Write, expression: String, value: u64, what: String| {
+            writeln!(out, "_Static_assert({expression} == {value}, \"{what}\");")
+        };
+        pin(out, format!("sizeof({name})"), entry.measure.size.bytes(), format!("size of {name}"))?;
+        pin(out, format!("_Alignof({name})"), entry.measure.align.bytes(), format!("alignment of {name}"))?;
+        let reachable = !is_atomic(sheet.unit, &entry.subject.ty());
+        for (row, slot) in outline.slots().filter(|_| reachable) {
+            let Some(path) = &slot.path else { continue };
+            if row.is_bit_field() {
+                writeln!(
+                    out,
+                    "/* {path}: {} at {}; C cannot assert where a bit-field is. */",
+                    row.length_text(),
+                    row.offset_text()
+                )?;
+                continue;
+            }
+            pin(out, format!("{offsetof}({name}, {path})"), row.offset.byte(), format!("offset of {path} in {name}"))?;
+            if !matches!(sheet.unit.unwrapped(&slot.member.ty), Type::Array(_, None)) {
+                pin(
+                    out,
+                    format!("sizeof((({name} *)0)->{path})"),
+                    row.size.byte(),
+                    format!("size of {path} in {name}"),
+                )?;
+            }
+        }
+        macros.iter().try_for_each(|name| writeln!(out, "#pragma pop_macro(\"{name}\")"))?;
+    }
+    Ok(())
+}
+
+/// Whether `ty` is atomic. C gives no access to the members of an atomic record.
+fn is_atomic<'a>(unit: &'a Unit, mut ty: &'a Type) -> bool {
+    loop {
+        ty = match ty {
+            Type::Atomic(_) => return true,
+            Type::Qualified(qualifiers, _) if qualifiers.atomic => return true,
+            Type::Qualified(_, inner) | Type::Attributed(_, inner) => inner,
+            Type::Typedef(id) => &unit[*id].ty,
+            _ => return false,
+        };
+    }
+}

@@ -1,0 +1,72 @@
+//! Text in aligned columns.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+pub(super) const PLAIN: Style = Style::new();
+pub(super) const TITLE: Style = Style::new().bold();
+pub(super) const QUIET: Style = Style::new().dimmed();
+pub(super) const PADDING: Style = AnsiColor::Yellow.on_default();
+pub(super) const DIFFERS: Style = AnsiColor::Red.on_default();
+
+/// A longer cell pushes the rest of its own line, and widens no other.
+const WIDEST_COLUMN: usize = 72;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Left,
+    Right,
+}
+
+/// Lines of cells. A column with a heading but no content is left out.
+#[derive(Default)]
+pub(super) struct Grid {
+    sides: Vec<Side>,
+    headings: usize,
+    lines: Vec<(Style, Vec<String>)>,
+}
+
+impl Grid {
+    /// A grid with these columns. If all their headings are empty, it has no line of headings.
+    pub fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Side)>) -> Self {
+        let (headings, sides): (Vec<_>, _) = columns.into_iter().map(|(text, side)| (text.to_owned(), side)).unzip();
+        let mut grid = Self { sides, ..Self::default() };
+        if headings.iter().any(|heading| !heading.is_empty()) {
+            grid.subheading(headings);
+        }
+        grid
+    }
+
+    /// Adds a line of headings, before any other line.
+    pub fn subheading(&mut self, cells: Vec<String>) {
+        self.headings += 1;
+        self.line(QUIET, cells);
+    }
+
+    pub fn line(&mut self, style: Style, cells: impl Into<Vec<String>>) {
+        self.lines.push((style, cells.into()));
+    }
+
+    fn width(&self, column: usize) -> Option<usize> {
+        let widths = || self.lines.iter().map(|(_, cells)| cells.get(column).map_or(0, |cell| cell.chars().count()));
+        let has_content = widths().skip(self.headings).any(|width| width > 0);
+        has_content.then(|| widths().filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0))
+    }
+
+    pub fn write(&self, out: &mut dyn Write, indent: &str) -> io::Result<()> {
+        let widths: Vec<_> = (0..self.sides.len()).map(|column| self.width(column)).collect();
+        for (style, cells) in &self.lines {
+            let padded = cells.iter().zip(&self.sides).zip(&widths).filter_map(|((cell, side), &width)| {
+                width.map(
+                    |width| if *side == Side::Left { format!("{cell:<width$}") } else { format!("{cell:>width$}") },
+                )
+            });
+            let text = padded.collect::<Vec<_>>().join("  ");
+            if !text.trim_end().is_empty() {
+                writeln!(out, "{indent}{style}{}{style:#}", text.trim_end())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,100 @@
+//! Views of the layouts of a header's records: tables, drawings, JSON, assertions and differences.
+//!
+//! Views of several targets take a list of [`Sheet`]s for each, with the same headers in the same order.
+
+mod asserts;
+mod diff;
+mod diff_report;
+mod explain;
+mod grid;
+mod json;
+mod outline;
+mod sheet;
+mod side_by_side;
+mod svg;
+mod table;
+mod value;
+mod wording;
+
+use std::io::{self, Write};
+
+pub use asserts::write_asserts;
+pub use diff_report::DiffReport;
+pub use json::write_json;
+pub use sheet::{Entry, Sheet};
+pub use value::{Sample, write_values, write_values_json};
+
+use crate::ctype::Bits;
+use outline::Outline;
+
+/// What a view shows besides the layout.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Whether to name the rule that placed each member.
+    pub explain: bool,
+    /// Where each record starts in memory. No record may end beyond 2<sup>64</sup>.
+    pub address: Option<u64>,
+}
+
+impl Options {
+    fn address_of(self, offset: Bits) -> Option<u64> {
+        self.address?.checked_add(offset.byte())
+    }
+
+    /// The address of the byte that holds `offset`, or nothing.
+    fn address_text(self, offset: Bits) -> String {
+        self.address_of(offset).map_or_else(String::new, |address| format!("{address:#x}"))
+    }
+
+    /// `offset_text`, with its byte replaced by an address if there is one.
+    fn place_text(self, offset: Bits, offset_text: String) -> String {
+        match self.address {
+            Some(_) => self.address_text(offset) + offset_text.trim_start_matches(|c: char| c.is_ascii_digit()),
+            None => offset_text,
+        }
+    }
+}
+
+/// Each target's [`Sheet::deep_padding`] of each header.
+type Paddings = Vec<Vec<Vec<Bits>>>;
+
+fn paddings(targets: &[Vec<Sheet>]) -> Paddings {
+    targets.iter().map(|sheets| sheets.iter().map(Sheet::deep_padding).collect()).collect()
+}
+
+/// For each record of each header, its outlines on the targets that have it.
+fn outlines<'a>(
+    targets: &'a [Vec<Sheet<'a>>],
+    paddings: &'a Paddings,
+) -> impl Iterator<Item = Vec<(Outline<'a>, &'a [Bits])>> {
+    (0..targets.first().map_or(0, Vec::len)).flat_map(move |header| {
+        let named = |sheets: &'a Vec<Sheet>| sheets[header].entries.iter().map(|entry| (&entry.name, entry)).collect();
+        side_by_side::line_up(targets.iter().map(named).collect()).into_iter().map(move |entries| {
+            let columns = entries.into_iter().zip(targets.iter().zip(paddings));
+            columns
+                .filter_map(|(entry, (sheets, padding))| {
+                    Some((Outline::of(&sheets[header], entry?), &padding[header][..]))
+                })
+                .collect()
+        })
+    })
+}
+
+/// Writes a table of each record, with the targets that have it side by side.
+pub fn write_tables(out: &mut dyn Write, targets: &[Vec<Sheet>], options: Options) -> io::Result<()> {
+    for (index, columns) in outlines(targets, &paddings(targets)).enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        match columns.as_slice() {
+            [(outline, deep_padding)] => table::write(out, outline, deep_padding, options)?,
+            _ => side_by_side::write(out, &columns, options)?,
+        }
+    }
+    Ok(())
+}
+
+/// Draws each record on each target, in one SVG image.
+pub fn write_svg(out: &mut dyn Write, targets: &[Vec<Sheet>], options: Options) -> io::Result<()> {
+    svg::write(out, outlines(targets, &paddings(targets)).flatten(), options)
+}

@@ -1,0 +1,74 @@
+//! `diff`: what differs between two targets, and why.
+
+use serde_json::json;
+
+use crate::layout::{assert_lines, with_header};
+
+#[test]
+fn the_first_member_that_moves_comes_with_both_rules_and_the_parameter() {
+    let sandbox = with_header("struct same { int a; };\nstruct s { char a; double b; };");
+    assert_lines(
+        &sandbox.run("diff a.h -t i686-gcc -t arm-gcc", 1),
+        &[
+            "struct s: 12 bytes on i686-gcc, 16 bytes on arm-gcc (a.h:2)",
+            "`b` moves",
+            "i686-gcc offset 4, 8 bytes aligned to 4: `double` wants 8, the ABI gives a member at most 4",
+            "arm-gcc offset 8, 8 bytes aligned to 8, as `double` is",
+            "cause: i686-gcc has `member_align_cap = 4`, arm-gcc has `member_align_cap = \"none\"`",
+            "1 of 2 records differs between i686-gcc and arm-gcc",
+        ],
+    );
+    sandbox.run("diff a.h -t i686-gcc -t arm-gcc --type same", 0).prints("agree");
+}
+
+#[test]
+fn a_member_that_changes_size_is_named_before_the_one_that_it_moves() {
+    let sandbox = with_header("enum e { A }; struct s { enum e a; char b; };");
+    let record = &sandbox.run("diff a.h -t arm-gcc -t arm-clang --format json", 1).json()["records"][0];
+    let differences = record["differences"].as_array().unwrap();
+    let found: Vec<_> = differences.iter().map(|aspect| json!([aspect["kind"], aspect["member"]])).collect();
+    assert_eq!(found, [json!(["member-size", "a"]), json!(["offset", "b"])]);
+    assert_eq!((&record["size"], &record["cause"]["parameter"]), (&json!([2, 8]), &json!("enum_sizing")));
+}
+
+#[test]
+fn a_difference_inside_a_member_of_equal_size_is_found() {
+    let sandbox = with_header(
+        "struct in { char a; long long b; } __attribute__((aligned(16)));\n\
+         struct mid { struct in x[2]; }; struct holder { struct mid m; };\n\
+         struct words { long w[16 / sizeof(long)] __attribute__((aligned(8))); };",
+    );
+    for (name, member) in [("holder", "m"), ("words", "w")] {
+        let outcome = sandbox.run(&format!("diff a.h -t i686-gcc -t x86_64-gcc --type {name}"), 1);
+        outcome.prints(&format!("`{member}` is laid out differently inside"));
+    }
+}
+
+#[test]
+fn records_and_members_on_one_target_only_differ() {
+    let sandbox = with_header("struct s { char a;\n#ifdef __arm__\nchar b; }; struct t { int c;\n#endif\n};");
+    let outcome = sandbox.run("diff a.h -t i686-gcc -t arm-gcc", 1);
+    outcome.prints("`b` is on one target only").prints("struct t: only on arm-gcc");
+}
+
+#[test]
+fn byte_order_is_one_difference() {
+    let sandbox = with_header("struct s { int a; unsigned b : 3; }; struct t { short c; };");
+    let outcome = sandbox.run("diff a.h -t arm-gcc -t armeb-gcc", 1);
+    assert_eq!(outcome.stdout.matches("big-endian").count(), 1);
+    outcome.prints("2 records compared: arm-gcc and armeb-gcc agree, byte order apart");
+}
+
+#[test]
+fn a_storage_order_that_one_compiler_ignores_differs() {
+    let sandbox = with_header("struct __attribute__((scalar_storage_order(\"big-endian\"))) s { int a; };");
+    sandbox.run("diff a.h -t x86_64-gcc -t x86_64-clang", 1).prints("`a` changes byte order").prints("storage_order");
+}
+
+#[test]
+fn nothing_passes_that_was_not_compared() {
+    let sandbox = with_header("struct s { int a; }; struct wide { __int128 a; };");
+    sandbox.run("diff a.h -t i686-gcc", 2).says("two different targets");
+    sandbox.run("diff a.h -t i686-gcc -t arm-gcc --type missing", 2).says("missing");
+    sandbox.run("diff a.h -t x86_64-gcc -t arm-gcc", 2).says("__int128");
+}

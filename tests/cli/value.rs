@@ -1,0 +1,151 @@
+//! `layout --value`, against the bytes that compilers emit for the same initialisers.
+
+use std::fmt::Write;
+
+use layoutsmith::abi::Catalog;
+use layoutsmith::header::Header;
+use layoutsmith::instance::{Byte, Instance};
+use layoutsmith::toolchain::{Compiler, Launcher, Overrides, Stop};
+
+use crate::layout::{assert_lines, with_header};
+
+const HEADER: &str = r#"
+enum colour { RED = 3, BLUE = -2 };
+struct point { char tag; short x, y; };
+struct mixed { char a; short b; double c; char d; };
+struct bits { unsigned a : 3; int b : 7; int : 2; _Bool c : 1; long long d : 40; enum colour e : 4; };
+struct nested { struct point p[3]; int m[2][2]; union { short s; char c[4]; }; char last; };
+struct text { char exact[3]; char roomy[8]; char rows[2][4]; __WCHAR_TYPE__ wide[3]; unsigned short utf16[4]; };
+struct reals { float f; double d; long double l; };
+struct whole { _Bool b; signed char c; long long l; void *p; enum colour e; _Complex float z; };
+union either { char c; long l; struct point p; };
+struct tail { char n; short items[]; };
+typedef short vector __attribute__((vector_size(8)));
+struct lanes { char a; vector v; };
+struct __attribute__((packed, scalar_storage_order("big-endian"))) wire { unsigned a : 4, b : 9; short c[2]; float f; void *p; };
+"#;
+
+const VALUES: &[(&str, &str)] = &[
+    ("mixed", "{0x10, 0x1020, 20.3f, 0x20}"),
+    ("mixed", "{.d = 'x', .b = -2, 1.0 / 3}"),
+    ("mixed", "{{1}, sizeof(struct point) << 2, (float)1 / 3,}"),
+    ("bits", "{5, -3, 7, 0x123456789a, BLUE}"),
+    ("bits", "{.d = -1, .a = 9}"),
+    ("nested", "{1, 2, 3, 4, 5, 6, {7}, 8, 9, 10, 11, 12, 13}"),
+    ("nested", "{.p[1].y = 1, 2, 3, .m[1] = {4, 5}, .c[2] = 6, 7, 8}"),
+    ("nested", "{.p[0 ... 1] = {1, 2, 3}, .p[1] = {.y = 9}, .s = 0x1234, .c[3] = 1, .m = {[RED - 2][1] = 2}}"),
+    ("text", r#"{"abc", "\x41\101\n" "é", {"ab", {"c,}"}}, L"é\1", u"a\U0001F600"}"#),
+    ("text", r#"{'a', 'b', 'c', "", "x", "y", .exact[1] = 0}"#),
+    ("reals", "{0.1, 0.1f, 0.1L}"),
+    ("reals", "{-0.0, 0x1.8p-1074, -1.0L / 3 + 2}"),
+    ("reals", "{16777217, 9007199254740993, 18446744073709551615u}"),
+    ("reals", "{1e-45, 1e308 * 10, 1e-300L}"),
+    ("reals", "{INFINITY, -INFINITY, -INFINITY}"),
+    ("whole", "{0.5, -129, -2.9, (void *)0x1234, RED | 4, 1.5}"),
+    ("either", "{0x41}"),
+    ("either", "{.l = -1, .p.y = 2}"),
+    ("tail", "{2, {0x102, 0x304}}"),
+    ("lanes", "{1, {2, 3, -4}}"),
+    ("wire", "{9, 0x123, {0x4567, 1}, 2.5, (void *)7}"),
+];
+
+const MARK: &[u8] = b"<instance>";
+
+/// Compiles `values`, each in an object that starts with a mark, and compares their bytes with the model's.
+fn compare(target: &str, flags: &[&str], header: &str, values: &[(&str, &str)]) {
+    let overrides = Overrides { flags: flags.iter().map(|&flag| flag.to_owned()).collect(), ..Overrides::default() };
+    let launcher = Launcher::new(Stop::default(), Launcher::DEFAULT_TIME_LIMIT);
+    let compiler = Compiler::find(Catalog::built_in().target(target).unwrap(), &overrides, &launcher).unwrap();
+    let parsed = Header::parse("a.h", header.as_bytes(), &compiler.abi()).unwrap();
+    let mut source = format!("{header}\n#define INFINITY __builtin_inff()\n");
+    for (index, (name, value)) in values.iter().enumerate() {
+        // A flexible array can be initialised only in an object of its own, so a section keeps it next to its mark.
+        let (ty, place) = (
+            parsed.find(name).unwrap().name(&parsed.unit),
+            format!("__attribute__((section(\".v{index}\"), aligned(16)))"),
+        );
+        writeln!(source, "char m{index}[16] {place} = \"<instance>{index:03}\"; {ty} v{index} {place} = {value};")
+            .unwrap();
+    }
+    let object = compiler.compile(source.as_bytes()).unwrap();
+    for (index, (name, value)) in values.iter().enumerate() {
+        let instance = Instance::new(&parsed, parsed.find(name).unwrap(), value).expect(value);
+        let mut expected = vec![0; instance.size.bytes() as usize];
+        for piece in &instance.pieces {
+            let bytes = piece.bytes.iter().flatten().zip(&mut expected[piece.offset.byte() as usize..]);
+            bytes.for_each(|(Byte { value, .. }, byte)| *byte |= value);
+        }
+        let mark = [MARK, format!("{index:03}").as_bytes()].concat();
+        let start = object.windows(mark.len()).position(|window| window == mark).unwrap() + 16;
+        assert_eq!(&object[start..][..expected.len()], expected, "{target}: {name} = {value}");
+    }
+}
+
+#[test]
+fn initialisers_give_the_compilers_bytes_in_both_byte_orders() {
+    let gcc = ["i686-gcc", "arm-gcc", "armeb-gcc"];
+    let clang = ["x86_64-clang", "aarch64-clang", "s390x-clang", "powerpc-clang", "powerpc64le-clang", "mips-clang"];
+    gcc.into_iter().for_each(|target| compare(target, &["-fno-toplevel-reorder"], HEADER, VALUES));
+    let without_flexible: Vec<_> = VALUES.iter().copied().filter(|&(name, _)| name != "tail").collect();
+    clang.into_iter().for_each(|target| compare(target, &[], HEADER, &without_flexible));
+}
+
+#[test]
+fn the_narrowest_and_widest_types_give_the_compilers_bytes() {
+    let header = "struct s { _Float16 h; long double q; __int128 i; _BitInt(9) b : 5; };";
+    let values =
+        [("s", "{0.1, 0.1L, -2, 3}"), ("s", "{6e-8f16, 1e-4940L, (__int128)3 << 100}"), ("s", "{1e5, 1e5000L}")];
+    compare("aarch64-clang", &[], header, &values);
+    compare("aarch64-clang", &["-mbig-endian"], header, &values);
+}
+
+/// As m68k-linux-gnu-gcc 12.2 emits them.
+#[test]
+fn the_68881_format_has_a_gap_and_a_lower_exponent() {
+    let sandbox = with_header("struct s { long double l; };");
+    for (value, bytes) in [
+        ("-0.1L", "bf fb .. .. cc cc cc cc  cc cc cc cd"),
+        ("0x1p-16383L", "00 00 .. .. 80 00 00 00  00 00 00 00"),
+        ("0x1p-16446L", "00 00 .. .. 00 00 00 00  00 00 00 01"),
+    ] {
+        sandbox.run(&format!("layout a.h -t m68k-gcc --type s --value {value}"), 0).prints(bytes);
+    }
+}
+
+#[test]
+fn members_and_padding_are_marked() {
+    let sandbox = with_header(HEADER);
+    let outcome = sandbox.run("layout a.h -t i686-windows-clang --type mixed --value '{0x10, 0x1020, 20.3f, 0x20}'", 0);
+    let dump = ["0: 10 .. 20 10 .. .. .. .. 00 00 00 c0 cc 4c 34 40", "16: 20 .. .. .. .. .. .. .."];
+    assert_lines(&outcome, &["1 .. (padding, 1 byte)", "2 20 10 00100000 00010000 b = 0x1020", dump[0], dump[1]]);
+    let outcome = sandbox.run("layout a.h -t armeb-gcc --type bits --value '{9, 3}'", 0);
+    assert_lines(&outcome, &["0 20 001..... a = 9 (truncated)", "0:3 00 c0 ...00000 11...... b = 3"]);
+}
+
+#[test]
+fn the_headers_macros_can_be_used() {
+    let sandbox = with_header("#define FLAG(n) (1 << (n))\nstruct s { char a; };");
+    let document = sandbox.run("layout a.h -t i686-gcc --type s --value '{FLAG(5)}' --format json", 0).json();
+    assert_eq!(document["values"][0]["bytes"][0]["hex"], "20");
+}
+
+#[test]
+fn a_bad_initialiser_is_explained() {
+    let sandbox = with_header(HEADER);
+    let deep = "{".repeat(5000);
+    for (name, value, message) in [
+        ("point", "{1, 2, 3, 4}", "`4` is one value too many"),
+        ("point", "{.z = 1}", "`struct point` has no member `z`"),
+        ("point", "{1, 2", "expected `}`"),
+        ("point", "{nothing}", "`nothing`"),
+        ("point", "{1.2.3}", "`1.2.3` is not a number"),
+        ("point", &deep, "deep"),
+        ("reals", "{NAN}", "the bits of a NaN"),
+        ("nested", "{.p[3] = {}}", "outside an array of 3"),
+        ("text", "{\"abcd\"}", "too long"),
+        ("whole", "{.p = \"text\"}", "its address is not known"),
+        ("tail", "{.items[0 ... 1000000000000] = 1}", "more than"),
+    ] {
+        sandbox.run(&format!("layout a.h -t i686-gcc --type {name} --value '{value}'"), 2).says(message);
+    }
+}
