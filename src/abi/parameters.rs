@@ -145,7 +145,8 @@ parameters! {
         "a record that fits a register remembered that an attribute aligned it");
     /// Which of several alignments on one typedef or record counts.
     repeated_align: Repeated => named;
-    /// What an attribute after a pointer's `*` belongs to.
+    /// What an attribute after a pointer's `*` belongs to. The reader follows it for attributes in a declarator's
+    /// parentheses, in a type name, before an anonymous member and on a tag that is not defined yet.
     pointer_attributes: Binding => named;
     /// Whether `aligned` on an enum counts. Where it does not, it also cancels a `packed` that follows it.
     aligned_enums: bool => either("`aligned` on an enum were honoured", "`aligned` on an enum were ignored");

@@ -62,7 +62,7 @@ impl Header {
         let (text, compiler_flags) = preprocess(source, compiler)?;
         let text = source::checked(source.name(), &text)?;
         let mut written = WrittenLines { source, files: HashMap::new() };
-        let main = source.includable_path().unwrap_or(source.name());
+        let main = &*source.path.as_deref().map_or(source.name().into(), Path::to_string_lossy);
         let mut header = Self::from_text(main, text, Stage::Preprocessed, abi, |error, unit| {
             let (file, line) = (unit.files[error.location.file as usize].as_str(), error.location.line);
             let file = if file == main { source.name() } else { file };
@@ -83,7 +83,7 @@ fn blame(source: &Source, error: ToolError) -> LoadError {
 fn preprocess(source: &Source, compiler: &Compiler) -> Result<(Vec<u8>, Vec<&'static str>), LoadError> {
     let target = compiler.target().name();
     // A text that is in no file includes from the current folder.
-    let hosted = if source.includable_path().is_some() { vec![] } else { vec!["-I."] };
+    let hosted = if source.path.is_some() { vec![] } else { vec!["-I."] };
     let freestanding = [&hosted[..], &[FREESTANDING]].concat();
     let mut complaints = Vec::new();
     for flags in [hosted, freestanding] {

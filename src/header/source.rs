@@ -34,9 +34,7 @@ impl Source {
         let mut text = text.map_err(|error| ReadError::plain(format!("cannot read {name}: {error}")))?;
         let mark = text.len() - checked(&name, &text)?.len();
         text.drain(..mark);
-        // A path under /dev, such as /dev/stdin, means something else to a child.
-        let lasts = !is_stdin && path.is_file() && !path.starts_with("/dev/fd") && path != Path::new("/dev/stdin");
-        Ok(Self { name, path: path::absolute(path).ok().filter(|_| lasts), text })
+        Ok(Self { name, path: path::absolute(path).ok().filter(|path| !is_stdin && is_includable(path)), text })
     }
 
     /// Its name in messages.
@@ -56,9 +54,10 @@ impl Source {
 
     /// The start of a C file that has this text, wherever that file is put.
     pub fn inclusion(&self) -> Vec<u8> {
-        match self.includable_path() {
+        match self.path.as_ref().map(|path| path.as_os_str().as_encoded_bytes()) {
             _ if self.is_preprocessed() => without_macros(&self.text),
-            Some(path) => [b"#include \"", path.as_bytes(), b"\"\n"].concat(),
+            Some(path) if path.contains(&b'"') => [b"#include <", path, b">\n"].concat(),
+            Some(path) => [b"#include \"", path, b"\"\n"].concat(),
             None => {
                 let name = self.name.replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
                 [b"#line 1 \"", name.as_bytes(), b"\"\n", &self.text, b"\n\n"].concat()
@@ -72,11 +71,13 @@ impl Source {
         let lines = messages.lines().filter(|line| !is_ours(line)).take(12);
         lines.flat_map(|line| "\n    ".chars().chain(line.chars().take(300))).collect()
     }
+}
 
-    /// Its path, if `#include "…"` can spell that.
-    pub(super) fn includable_path(&self) -> Option<&str> {
-        self.path.as_deref()?.to_str().filter(|path| !path.contains(['"', '\n', '\r']))
-    }
+/// Whether a child that is told to `#include` this absolute path gets the same text.
+fn is_includable(path: &Path) -> bool {
+    let has = |byte| path.as_os_str().as_encoded_bytes().contains(&byte);
+    let is_descriptor = ["/dev/stdin", "/dev/fd", "/proc/self"].iter().any(|own| path.starts_with(own));
+    path.is_file() && !(is_descriptor || has(b'\n') || has(b'\r') || has(b'"') && has(b'>'))
 }
 
 /// A preprocessed text must not be expanded again, so of its macros only those that `#pragma pack` names are kept.

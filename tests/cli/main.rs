@@ -2,12 +2,14 @@
 #![cfg(feature = "cli")]
 
 mod abi_choice;
+mod check;
 mod diff;
 mod fixture;
 mod known;
 mod layout;
 mod merge;
 mod output_folder;
+mod reader;
 mod reports;
 mod sample_run;
 mod value;

@@ -70,6 +70,9 @@ impl<'a> Lexer<'a> {
         let texts: Vec<_> = words.iter().map(|(_, text)| *text).collect();
         let mentions = |option: &[u8]| texts.iter().any(|text| memchr::memmem::find(text, option).is_some());
         let effect = match texts[..] {
+            [b"pack", ..] if self.stage == Stage::Source && texts.iter().any(|text| text.starts_with(b"__")) => {
+                return Err(self.for_preprocessor(start, "a name that the compiler may define"));
+            }
             [b"pack", ..] => match self.pack(&words[1..]) {
                 Ok(Some(kind)) => modelled(kind),
                 Ok(None) => return Ok(()),

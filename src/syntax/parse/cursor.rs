@@ -163,7 +163,6 @@ impl<'a> Parser<'a> {
             (_, Kind::Ampersand | Kind::Tilde | Kind::Less | Kind::Assign, _) | (_, Kind::Colon, _) => {
                 error.help(NOT_C)
             }
-            (b"class", ..) => error.help(NOT_C),
             _ => error,
         }
     }

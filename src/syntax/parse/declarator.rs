@@ -128,7 +128,9 @@ impl<'a> Parser<'a> {
             declarator.derivations.push(Derivation::Grouped(grouped));
         }
         while let Some(suffix) = self.suffix()? {
-            declarator.derivations.push(suffix);
+            // Attributes are for the type that the suffix before them makes, so they apply after it.
+            let before = usize::from(matches!(suffix, Derivation::Suffixed(_)));
+            declarator.derivations.insert(declarator.derivations.len().saturating_sub(before), suffix);
         }
         declarator.derivations.extend(pointers.into_iter().rev());
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::attribute::Attributes;
+use super::cursor::NOT_C;
 use super::operand::{Operand, Value};
 use super::scope::{EnumState, Progress, Symbol, Tag};
 use crate::abi::EnumSizing;
@@ -14,6 +15,9 @@ impl<'a> Parser<'a> {
     pub(super) fn enumeration(&mut self, declaration: &mut Attributes) -> Result<Type> {
         let (keyword, mut attributes) = (self.advance(), Attributes::default());
         let tag = self.tag(&mut attributes, declaration)?;
+        if self.at(Kind::Identifier) && self.lookahead.kind == Kind::OpenBrace {
+            return Err(self.unexpected("`{`").help(NOT_C));
+        }
         // In a record, `enum colour : 3` is an unnamed bit-field.
         let has_fixed_type = self.at(Kind::Colon) && self.starts_type(self.lookahead) && self.eat(Kind::Colon);
         let fixed = if has_fixed_type { Some(self.specifiers(false)?.ty) } else { None };
@@ -74,7 +78,7 @@ impl<'a> Parser<'a> {
             let name = self.expect(Kind::Identifier, "the name of an enum constant")?;
             self.attributes(&mut Attributes::default())?;
             let written = if self.eat(Kind::Assign) { self.conditional()? } else { next };
-            let constant = match self.exact_integer(written.clone()) {
+            let constant = match self.required_integer(name, written.clone())? {
                 Ok(value) => {
                     let enumerator = Enumerator { name: self.name(name)?, value };
                     self.unit[id].enumerators.push(enumerator);

@@ -4,7 +4,7 @@ use super::operand::{Evaluated, Operand, Value};
 use super::{Measures, NESTING_LIMIT, Parser};
 use crate::ctype::Type;
 use crate::syntax::error::Result;
-use crate::syntax::lex::{Keyword, Kind};
+use crate::syntax::lex::{Keyword, Kind, Token};
 
 /// How tightly a binary operator binds.
 fn precedence(kind: Kind) -> Option<u8> {
@@ -26,8 +26,16 @@ fn precedence(kind: Kind) -> Option<u8> {
 impl Parser<'_> {
     /// Reads an expression that should be an integer constant, and gives its value or the reason that it has none.
     pub(super) fn integer_constant(&mut self) -> Result<Evaluated<i128>> {
-        let operand = self.conditional()?;
-        Ok(self.exact_integer(operand))
+        let (start, operand) = (self.token, self.conditional()?);
+        self.required_integer(start, operand)
+    }
+
+    /// The value of the expression that was read from `start` on.
+    pub(super) fn required_integer(&mut self, start: Token, operand: Operand) -> Result<Evaluated<i128>> {
+        match operand.value {
+            Value::Floating(_) => Err(self.error_since(start, "this must be an integer")),
+            _ => Ok(self.exact_integer(operand)),
+        }
     }
 
     /// expression = conditional (`,` conditional)*

@@ -50,8 +50,8 @@ impl Parser<'_> {
                 Ok(condition.map_or_else(Operand::opaque, |condition| if condition != 0 { yes } else { no }))
             }),
             b"__builtin_constant_p" => self
-                .parenthesized(Self::integer_constant)
-                .map(|value| Operand::evaluated(Scalar::Int, value.map(|_| 1))),
+                .parenthesized(Self::conditional)
+                .map(|operand| Operand::evaluated(Scalar::Int, operand.value.truth().map(|_| 1))),
             spelling
                 if self.at(Kind::OpenParen) && (spelling.starts_with(b"__builtin_") || spelling == b"_Generic") =>
             {

@@ -12,7 +12,7 @@ use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
 
 /// The most members that a record may have, with those of its anonymous records.
-const MEMBER_LIMIT: usize = 1 << 22;
+const MEMBER_LIMIT: usize = 1 << 21;
 
 /// The members of a record that is being read.
 struct Body {

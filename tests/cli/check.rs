@@ -1,0 +1,138 @@
+//! `check`, and through it the reader against real compilers.
+
+use std::fmt::Write;
+
+use crate::fixture::Sandbox;
+
+/// Checks one of `tests/headers`, in which each target must find at least `records` and no difference.
+#[track_caller]
+fn agrees(header: &str, options: &str, records: u64) {
+    let sandbox = Sandbox::new();
+    let path = format!("{}/tests/headers/{header}", env!("CARGO_MANIFEST_DIR"));
+    sandbox.write(header, std::fs::read(path).unwrap());
+    let report = sandbox.run(&format!("check {header} --probe object --format json {options}"), 0).json();
+    for target in report["targets"].as_array().unwrap() {
+        assert!(target["records"].as_u64().unwrap() >= records, "{target}");
+    }
+}
+
+const VARIED: &str = "-t i686-gcc -t x86_64-clang -t arm-gcc -t msp430-clang -t i686-windows-clang";
+
+#[test]
+fn constant_expressions_have_the_compilers_values() {
+    agrees("expressions.h", VARIED, 48);
+}
+
+#[test]
+fn declarations_are_read_as_compilers_read_them() {
+    agrees("declarations.h", VARIED, 25);
+    agrees("declarations.h", "-t i686-gcc -t x86_64-clang --cflags -fms-extensions", 25);
+}
+
+#[test]
+fn attributes_go_where_each_compiler_puts_them() {
+    agrees("attributes.h", VARIED, 30);
+}
+
+#[test]
+fn c23_and_microsoft_extensions_are_read() {
+    agrees("c23.h", "-t i686-gcc -t x86_64-clang --cflags -std=c2x", 8);
+    agrees("microsoft.h", "-t x86_64-windows-clang", 10);
+}
+
+#[test]
+fn a_difference_is_minimized_and_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", r#"exec gcc -m32 -malign-double "$@""#);
+    sandbox.write("a.h", "struct same { int i; }; struct moved { int a, b, c; double d; struct same *s; };");
+    let report = sandbox.run("check a.h -t i686-gcc --cc ./cc --format json", 1).json();
+    assert_eq!((&report["targets"][0]["records"], &report["targets"][0]["mismatches"]), (&2.into(), &1.into()));
+    assert_eq!(report["findings"][0]["evidence"]["parameter"], r#"member_align_cap = "none""#);
+    assert!(report["notes"].to_string().contains("`struct moved` (a.h:1) differs"));
+}
+
+#[test]
+fn the_compiler_sees_the_users_text() {
+    let sandbox = Sandbox::new();
+    // The reader drops an attribute that it does not know, and this compiler knows one more.
+    sandbox.script("cc", r#"exec gcc -m32 -Dquirk=aligned "$@""#);
+    sandbox.write("a.h", "struct s { char value __attribute__((quirk)); };");
+    sandbox.run("check a.h -t i686-gcc --cc ./cc", 1).prints("differs in the header but not in a reprint");
+}
+
+#[test]
+fn a_record_that_is_not_modelled_fails_alone() {
+    let sandbox = Sandbox::new();
+    let text = "typedef float v __attribute__((ext_vector_type(3)));\nstruct bad { v a; }; struct good { int i; };";
+    sandbox.write("a.h", text);
+    let outcome = sandbox.run("check a.h -t x86_64-clang --format json", 2);
+    assert_eq!(outcome.says("a.h:1: `struct bad`").says("ext_vector_type").json()["targets"][0]["records"], 1);
+}
+
+#[test]
+fn faults_of_the_header_and_of_the_compiler_have_their_own_exits() {
+    let sandbox = Sandbox::new();
+    sandbox.write("missing.h", "#include \"nowhere.h\"\n");
+    sandbox.run("check missing.h -t i686-gcc", 2).says("does not preprocess").says("nowhere.h");
+    sandbox.write("body.h", "struct s { int i; }; int f(void) { return undeclared; }");
+    sandbox.run("check body.h -t i686-gcc", 2).says("does not compile").says("undeclared");
+    sandbox.write("false.h", "struct s { long l; };\n_Static_assert(sizeof(struct s) == 8, \"wire format\");");
+    sandbox.run("check false.h -t i686-gcc", 2).says("static assertion failed: \"wire format\"").says("false.h:2");
+    sandbox.run("check false.h -t x86_64-clang", 0);
+    sandbox.run("check false.h -t x86_64-clang --type t", 2).says("no struct or union `t`");
+    sandbox.run("check false.h -t i686-gcc --cc ./none", 3);
+}
+
+#[test]
+fn an_error_shows_the_line_as_it_was_written() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a b/inner.h", "#define COUNT 3\n\nstruct s {   char a[COUNT]; /* why */ word w; };\n");
+    sandbox.write("a b/é.h", "#include \"inner.h\"\n");
+    let outcome = sandbox.run("check 'a b/é.h' -t i686-gcc", 2);
+    outcome.says("unknown type name `word`").says("inner.h:3:39").says("char a[COUNT]; /* why */ word w;");
+}
+
+#[test]
+fn included_records_need_all() {
+    let sandbox = Sandbox::new();
+    sandbox.write("inner.h", "struct inner { int i; };");
+    sandbox.write("a.h", "#include \"inner.h\"\n#line 7 \"a.y\"\ntypedef struct { struct inner i; } outer;");
+    for (options, records) in [("", 1), ("--all", 2), ("--type inner", 1)] {
+        let report = sandbox.run(&format!("check a.h -t i686-gcc --format json {options}"), 0).json();
+        assert_eq!(report["targets"][0]["records"], records);
+    }
+}
+
+#[test]
+fn a_target_with_no_library_does_not_borrow_the_hosts() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.h", "#include <stdint.h>\nstruct s { intptr_t p; };\n_Static_assert(sizeof(struct s) == 8, \"\");");
+    sandbox.run("check a.h -t powerpc64le-clang -t s390x-clang -t aarch64-apple-clang -t x86_64-windows-clang", 0);
+}
+
+#[test]
+fn a_text_that_does_not_link_is_read_from_its_object() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.h", "struct s { int a : 3; }; int elsewhere(void); int main(void) { return elsewhere(); }");
+    sandbox.run("check a.h -t x86_64-clang", 0).prints("its object file was read");
+}
+
+#[test]
+fn huge_records_are_checked_without_making_them() {
+    let sandbox = Sandbox::new();
+    let mut text = "struct big { char a[(1 << 30) + 1]; int b : 3; long long c : 60; };\n".to_owned();
+    text += "struct s0 { char a : 3; };\n";
+    for level in 1..58 {
+        writeln!(text, "struct s{level} {{ struct s{0} a, b; char c : 2; }};", level - 1).unwrap();
+    }
+    sandbox.write("a.h", text);
+    let report = sandbox.run("check a.h -t x86_64-clang --format json", 0).json();
+    assert_eq!(report["targets"][0]["records"], 59);
+    assert!(report["notes"].to_string().contains("`struct big` (a.h:1) is too large to image"));
+
+    // Only the bit-field moves, so only the shortened copy can show it.
+    sandbox.script("cc", r#"exec gcc -m32 -mms-bitfields "$@""#);
+    sandbox.write("b.h", "struct big { int a[1 << 28]; char b : 3; short c : 3; };");
+    sandbox.run("check b.h -t i686-gcc --cc ./cc", 1).prints("`struct big` (b.h:1) differs");
+}

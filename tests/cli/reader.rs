@@ -1,0 +1,216 @@
+//! The reader alone: what it refuses, what it leaves unmodelled, and its limits.
+
+use layoutsmith::abi::{Abi, Catalog};
+use layoutsmith::generate::{Dialect, generate};
+use layoutsmith::header::{Header, ReadError};
+use layoutsmith::model::Layouts;
+use layoutsmith::syntax::{Constant, print};
+
+fn abi(target: &str) -> Abi {
+    Catalog::built_in().target(target).unwrap().abi()
+}
+
+fn parse(text: impl AsRef<[u8]>) -> Result<Header, ReadError> {
+    Header::parse("a.h", text.as_ref(), &abi("x86_64-clang"))
+}
+
+/// The size of `struct s`, or why it has none.
+fn size(header: &Header) -> Result<u64, String> {
+    let layout = header.layouts().predict(&header.unit, header.find("struct s").unwrap());
+    layout.map(|layout| layout.size.bytes()).map_err(|error| error.to_string())
+}
+
+#[track_caller]
+fn refuses(text: impl AsRef<[u8]>, cause: &str) {
+    let error = parse(text).map(drop).expect_err(cause).to_string();
+    assert!(error.contains(cause), "`{cause}` is not in:\n{error}");
+}
+
+#[test]
+fn a_printed_case_parses_to_the_same_layouts() {
+    for target in ["i686-gcc", "x86_64-clang", "arm-gcc", "avr-gcc", "x86_64-mingw-gcc", "i686-windows-clang"] {
+        let abi = abi(target);
+        let dialect = Dialect::imagined(&abi);
+        for index in 0..1500 {
+            let unit = generate(1, index, &dialect);
+            let text = print(&unit);
+            let header = Header::parse("case.h", text.as_bytes(), &abi).unwrap_or_else(|e| panic!("{e}\n{text}"));
+            let (before, after) = (Layouts::of(&unit, &abi), header.layouts());
+            for subject in unit.subjects() {
+                let read = header.find(&subject.name(&unit)).expect(&text);
+                let [before, after] = [before.predict(&unit, subject), after.predict(&header.unit, read)];
+                assert_eq!(before.ok(), after.ok(), "{target}: {}\n{text}", subject.name(&unit));
+            }
+        }
+    }
+}
+
+#[test]
+fn files_as_people_save_them_read_alike() {
+    let clean = "// note\n#pragma pack(2) /* two */\nstruct s {\n    char c; /* \u{1} */\n    int i;\n};\n";
+    let with_comment = |bytes: &[u8]| clean.as_bytes().split(|&byte| byte == 1).collect::<Vec<_>>().join(bytes);
+    let variants = [
+        clean.replace('\n', "\r\n").into_bytes(),
+        clean.replace('\n', "\r").into_bytes(),
+        clean.replace(' ', "\t").into_bytes(),
+        clean.trim_end().into(),
+        format!("\u{feff}{clean}").into_bytes(),
+        with_comment(b"gr\xf6\xdfe"),
+        with_comment(b"\xd7\xd6\xbd\xda"),
+    ];
+    for text in variants {
+        let header = parse(&text).unwrap();
+        assert_eq!(size(&header), Ok(6));
+        assert_eq!(header.unit.records[0].members[1].location.line, 5);
+    }
+    refuses(clean.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "UTF-16");
+    refuses(b"\x7fELF\x02\x01\0\0", "not a text file");
+    refuses("struct s { int\u{a0}i; };", "stray character U+00A0");
+}
+
+#[test]
+fn cpp_is_named_as_the_cause() {
+    for text in [
+        "class a { public: int i; };",
+        "struct inner { int i; }; struct s { inner e; };",
+        "namespace n { struct s { int i; }; }",
+        "extern \"C\" { struct s { int i; }; }",
+        "struct a { int i; }; struct s : a { int j; };",
+        "struct s { int i = 0; };",
+        "struct s { static int i; };",
+        "struct s { int get(); };",
+        "struct s { int &r; };",
+        "struct s { std::string name; };",
+        "enum class e { A };",
+    ] {
+        refuses(text, "C++");
+    }
+}
+
+#[test]
+fn what_compilers_refuse_is_refused() {
+    for (text, cause) in [
+        ("struct s { int a; union { int a; }; };", "duplicate member `a`"),
+        ("struct s { int a, a; };", "duplicate member `a`"),
+        ("struct s { int a; }; struct s { int a; };", "already defined"),
+        ("struct s { struct s { int a; } b; };", "already defined"),
+        ("struct s; union s { int a; };", "was declared as `struct s`"),
+        ("enum { A }; enum { A };", "already declared"),
+        ("typedef int t; typedef long t;", "already declared"),
+        ("struct s { struct s self[1]; };", "incomplete type"),
+        ("struct s { void v; };", "incomplete type"),
+        ("struct s { int a[]; int b; };", "must be the last"),
+        ("struct s { int a[-1]; };", "cannot have -1 elements"),
+        ("struct s { int a[1.5]; };", "must be an integer"),
+        ("struct s { int a : -1; };", "cannot be -1 bits wide"),
+        ("struct s { int a : 0x100000001; };", "cannot be 4294967297 bits wide"),
+        ("struct s { char a[0x10000000000000001]; };", "too large"),
+        ("struct s { char a[09]; };", "not valid"),
+        ("struct s { char a[N]; };", "unknown name `N`"),
+        ("struct s { uint8_t a; };", "<stdint.h>"),
+        ("struct s { short long a; };", "name no type"),
+        ("struct s { int a __attribute__((aligned(3))); };", "power of two"),
+        ("struct a { int i; } struct s { int i; };", "expected a name or `;`"),
+        ("int f(void) struct s { int i; };", "expected `;`"),
+        ("struct s { int a;", "never closed"),
+        ("struct s { int a; }; /* open", "comment does not end"),
+        ("struct s { int a; }; @", "stray `@`"),
+    ] {
+        refuses(text, cause);
+    }
+}
+
+#[test]
+fn what_is_not_modelled_fails_only_its_holders() {
+    for (text, cause) in [
+        ("struct t { char a[1 / 0]; };", "division by zero"),
+        ("struct t { char a[1 << 32]; };", "shifted by 32"),
+        ("struct t { char a[65536 * 65536 + 1]; };", "overflows"),
+        ("struct t { char a[1ULL << 62][8]; };", "largest object"),
+        ("struct t { int a : 33; };", "width of 33"),
+        ("int v[] = {1, 2}; struct t { char a[sizeof v]; };", "length of an array"),
+        ("enum e { A = __builtin_unknown(1) }; struct t { enum e e; };", "__builtin_unknown"),
+        ("struct t { int *__ptr32 p; };", "__ptr32"),
+        ("typedef const __memx char far; struct t { far *p; };", "address space"),
+        ("struct t { int __attribute__((address_space(1))) *p; };", "address space"),
+        ("struct t { _Decimal64 d; };", "_Decimal64"),
+        ("struct t { int a __attribute__((mode(XF))); };", "mode(XF)"),
+        ("struct t { int a, b; } __attribute__((randomize_layout));", "randomize_layout"),
+        ("#pragma options align=mac68k\nstruct t { int a; };\n#pragma options align=reset\n", "options align"),
+    ] {
+        let header = parse(format!("{text} struct s {{ struct t held; }};")).unwrap();
+        assert!(size(&header).is_err_and(|error| error.contains(cause)), "{text}: {:?}", size(&header));
+        assert_eq!(size(&parse(format!("{text} struct s {{ struct t *pointer; }};")).unwrap()), Ok(8), "{text}");
+    }
+}
+
+#[test]
+fn only_what_needs_a_preprocessor_asks_for_one() {
+    for text in [
+        "#include <stdint.h>",
+        "#define N 2\nstruct s { char a[N]; };",
+        "struct s { __SIZE_TYPE__ n; };",
+        "struct s { char a[__SIZEOF_INT__]; };",
+        "// hides \\\nstruct s { int i; };",
+        "void f(void) {\n#if 0\n}",
+    ] {
+        assert!(parse(text).unwrap_err().needs_preprocessor(), "{text}");
+    }
+    assert!(!parse("struct s { word w; };").unwrap_err().needs_preprocessor());
+    let text = "#pragma once\n#define N 2\n#pragma pack(N)\nstruct s { char c; int i; };";
+    assert_eq!(size(&parse(text).unwrap()), Ok(6));
+}
+
+#[test]
+fn assertions_are_evaluated_and_do_not_stop_the_reading() {
+    let header = parse("_Static_assert(1, \"a\");\nstatic_assert(0, \"b\");\nstruct s { int i; };").unwrap();
+    let failures: Vec<_> = header.failed_assertions.iter().map(|it| (it.message(), it.place().unwrap())).collect();
+    assert_eq!(failures, [("static assertion failed: \"b\"", ("a.h", 2))]);
+    assert_eq!(size(&header), Ok(4));
+}
+
+#[test]
+fn expressions_are_evaluated_in_the_headers_scope() {
+    let header = parse("enum { A = 3, B = 0x80000000 }; typedef unsigned char byte; struct s { int i; };").unwrap();
+    assert_eq!(header.evaluate("(byte)-A + sizeof(struct s)").unwrap(), Constant::Integer(257));
+    assert_eq!(header.evaluate("B").unwrap(), Constant::Integer(0x8000_0000));
+    assert_eq!(header.evaluate("-20.3f").unwrap(), Constant::Floating(f64::from(-20.3f32)));
+    assert!(["", "1 2", "C", "1 / 0"].iter().all(|text| header.evaluate(text).is_err()));
+}
+
+/// Each way to nest, as the text before, each level's two halves around a core, and the text after.
+const NESTINGS: [[&str; 5]; 12] = [
+    ["struct s { ", "struct { ", "int i;", " };", " };"],
+    ["struct s { int ", "(", "i", ")", "; };"],
+    ["struct s { int ", "*", "i", "", "; };"],
+    ["struct s { int ", "", "i", "[1]", "; };"],
+    ["struct s { ", "typeof(", "int", ")", " i; };"],
+    ["struct s { char a[", "(", "1", ")", "]; };"],
+    ["struct s { char a[", "+ ", "1", "", "]; };"],
+    ["struct s { char a[", "(int)", "1", "", "]; };"],
+    ["struct s { char a[", "0 ? 0 : ", "1", "", "]; };"],
+    ["struct s { char a[", "sizeof(char[", "1", "])", "]; };"],
+    ["struct s { char a[", "sizeof(struct { char a[", "1", "]; })", "]; };"],
+    ["struct s { char a[", "sizeof(char __attribute__((aligned(", "1", "))))", "]; };"],
+];
+
+#[test]
+fn nesting_is_read_up_to_a_limit_and_refused_past_it() {
+    for [before, open, core, close, after] in NESTINGS {
+        let nested = |depth| [before, &open.repeat(depth), core, &close.repeat(depth), after].concat();
+        assert!(size(&parse(nested(63)).unwrap()).is_ok(), "{open}");
+        refuses(nested(100_000), "limit of 256");
+    }
+    let body = ["void f(void) ", &"{".repeat(100_000), &"}".repeat(100_000), " struct s { int i; };"].concat();
+    assert_eq!(size(&parse(body).unwrap()), Ok(4));
+    let chain: String = (1..2000).map(|number| format!("typedef t{} t{number};", number - 1)).collect();
+    refuses(format!("typedef int t0; {chain}"), "limit of 1024");
+}
+
+#[test]
+fn anonymous_members_cannot_double_without_end() {
+    let levels: String = (1..60).map(|n| format!("struct s{n} {{ struct s{0}; struct s{0}; }};", n - 1)).collect();
+    let text = format!("struct s0 {{ int : 1; }}; {levels}");
+    let error = Header::parse("a.h", text.as_bytes(), &abi("x86_64-mingw-gcc")).unwrap_err();
+    assert!(error.message().contains("more members than the limit"), "{error}");
+}

@@ -1,0 +1,71 @@
+/* Each record's size is the value of a constant expression, so `check` compares the reader's with the compiler's. */
+#define JOIN(a, b) a##b
+#define NAMED(line) JOIN(line_, line)
+#define VALUE(expression) struct NAMED(__LINE__) { char value[(expression) + 1]; };
+
+struct inner { char c; short s[3]; union { int i; struct { char x, y; }; }; };
+struct outer { char c; struct inner in[2]; struct inner *next; int (*call)(int); };
+typedef unsigned char byte;
+typedef int tiny __attribute__((mode(QI)));
+enum small { ZERO, ONE, TEN = 10, ELEVEN, SUM = TEN + ELEVEN };
+enum negative { MINUS = -2, MINUS_ONE };
+enum high { HIGH = 0x80000000, HIGHER };
+enum wide { LOW = -1, WIDE = 0x100000000, INSIDE = sizeof(WIDE) };
+extern int table[7];
+extern int table[];
+extern struct outer object;
+long function(void);
+
+VALUE(1 + 2 * 3 - 8 / 4 % 3)
+VALUE(100 - 10 - 5 + (64 >> 1 >> 2) + (1 << 2 << 1))
+VALUE((6 & 3 | 8 ^ 1) + (1 < 2 == 1) + !0 + !5 + ~-4)
+VALUE(010 + 0x1F + 0b101 + 0XaUL + 3llu)
+VALUE(-7 / 2 + 10 + -7 % 2)
+VALUE((-8 >> 1) + 10)
+VALUE(-1 < 0u)
+VALUE(-1L < 0u)
+VALUE(-1LL < 0ul)
+VALUE(-1 < sizeof(int))
+VALUE((unsigned short)1 - 2 < 0)
+VALUE(-0x8000 < 0)
+VALUE(-0x80000000 < 0)
+VALUE(-2147483648 < 0)
+VALUE(sizeof(32768) + sizeof(0x8000) * 10)
+VALUE(sizeof(2147483648) + sizeof(0x80000000) * 10)
+VALUE(~0u >> (sizeof(int) * 8 - 3))
+VALUE(0xffffffffffffffff % 1000)
+VALUE((byte)0x1ff + (signed char)0xff + (_Bool)256)
+VALUE((char)200 < 0)
+VALUE((tiny)0x181 + 200)
+VALUE('a' + '\n' + '\0' + '\x41' + '\101' + '\'' + '\\' + '\e')
+VALUE('\xff' + 1)
+VALUE('ab' % 251)
+VALUE(L'a' + sizeof(L'a') + sizeof('a') + sizeof(u'a') + U'a')
+VALUE(sizeof "a\tb" "cd\x41" + sizeof(L"ab") + sizeof("\u00e9") + sizeof(u"\U0001F600"))
+VALUE((int)2.9 + (int)1e2 + (int)0x1.8p3 + (int).5f + (int)(7 / 2.0 * 2))
+VALUE(sizeof(1.0) + sizeof(1.0f) + sizeof(1.0L) + sizeof(1 + 1.0f))
+VALUE(0 && 1 / 0)
+VALUE(1 || 1 / 0)
+VALUE(1 ? 2 : 1 / 0)
+VALUE(0 ? 1 : 0 ? 2 : 3)
+VALUE(5 ?: 6)
+VALUE((1 ? -1 : 0u) > 0)
+VALUE(sizeof(1 ? (char)1 : (char)2) + sizeof(+(char)1) + sizeof((char)1) + sizeof(1LL < 2) + sizeof(1 << 2LL))
+VALUE(SUM + MINUS_ONE + sizeof(TEN) + sizeof(enum small))
+VALUE((HIGHER > 0) + sizeof(HIGHER) + sizeof(enum high))
+VALUE(sizeof(WIDE) + INSIDE)
+VALUE((enum negative)-1 < 0)
+VALUE((enum small)-1 < 0)
+VALUE(sizeof table / sizeof table[0] + sizeof *table + sizeof &table + sizeof(table + 1) + sizeof 1[table])
+VALUE(sizeof object.in + sizeof object.next->s + sizeof(object.in[1].y) + sizeof(object.call(1)) + sizeof function())
+VALUE(sizeof(((struct outer *)0)->in[0].s))
+VALUE(sizeof(int[2][3]) + sizeof(int (*)[9]) + sizeof(int *[3]) + sizeof(void (*)(int)) + sizeof(void))
+VALUE(sizeof(struct { char c; long l; }) + sizeof (struct inner){0})
+VALUE(_Alignof(double) + __alignof__(double) * 10 + __alignof(struct outer) * 100)
+VALUE(__builtin_offsetof(struct outer, in[1].s[2]) + __builtin_offsetof(struct inner, y))
+VALUE((__SIZE_TYPE__)&((struct outer *)0)->in[1].i)
+VALUE((char *)&((struct outer *)8)->next - (char *)8)
+VALUE((__SIZE_TYPE__)((struct inner *)0 + 2))
+VALUE(sizeof(__typeof__(table)) + sizeof(__typeof__(1L + 1)) + sizeof(__typeof__(object.c)))
+VALUE(__extension__ 3 + __builtin_choose_expr(0, 1, 20) + __builtin_constant_p(4))
+VALUE(sizeof(struct { int : -!!(sizeof(int) == 3); char c; }))
