@@ -98,6 +98,8 @@ fn what_compilers_refuse_is_refused() {
         ("enum { A }; enum { A };", "already declared"),
         ("typedef int t; typedef long t;", "already declared"),
         ("struct s { struct s self[1]; };", "incomplete type"),
+        ("enum e; struct s { enum e v; };", "incomplete type"),
+        ("struct s { _Alignas(4) int a : 3; };", "cannot have `_Alignas`"),
         ("struct s { void v; };", "incomplete type"),
         ("struct s { int a[]; int b; };", "must be the last"),
         ("struct s { int a[-1]; };", "cannot have -1 elements"),
@@ -128,7 +130,7 @@ fn what_is_not_modelled_fails_only_its_holders() {
         ("struct t { char a[65536 * 65536 + 1]; };", "overflows"),
         ("struct t { char a[1ULL << 62][8]; };", "largest object"),
         ("struct t { int a : 33; };", "width of 33"),
-        ("int v[] = {1, 2}; struct t { char a[sizeof v]; };", "length of an array"),
+        ("int v[][2] = {1, 2}; struct t { char a[sizeof v]; };", "length of an array"),
         ("enum e { A = __builtin_unknown(1) }; struct t { enum e e; };", "__builtin_unknown"),
         ("struct t { int *__ptr32 p; };", "__ptr32"),
         ("typedef const __memx char far; struct t { far *p; };", "address space"),
@@ -142,6 +144,15 @@ fn what_is_not_modelled_fails_only_its_holders() {
         assert!(size(&header).is_err_and(|error| error.contains(cause)), "{text}: {:?}", size(&header));
         assert_eq!(size(&parse(format!("{text} struct s {{ struct t *pointer; }};")).unwrap()), Ok(8), "{text}");
     }
+}
+
+#[test]
+fn a_system_header_may_use_types_that_the_compiler_predefines() {
+    let text = |flags| {
+        format!("# 1 \"a.c\"\n# 1 \"neon.h\" {flags}\ntypedef __Int8x8_t v;\n# 2 \"a.c\" 2\nstruct s {{ v a; }};")
+    };
+    assert!(size(&parse(text("1 3")).unwrap()).is_err_and(|error| error.contains("`__Int8x8_t` is not modelled")));
+    refuses(text("1"), "unknown type name");
 }
 
 #[test]

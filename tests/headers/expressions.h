@@ -69,3 +69,16 @@ VALUE((__SIZE_TYPE__)((struct inner *)0 + 2))
 VALUE(sizeof(__typeof__(table)) + sizeof(__typeof__(1L + 1)) + sizeof(__typeof__(object.c)))
 VALUE(__extension__ 3 + __builtin_choose_expr(0, 1, 20) + __builtin_constant_p(4))
 VALUE(sizeof(struct { int : -!!(sizeof(int) == 3); char c; }))
+
+static const char text[] = "ab" "c", rows[][4] = { "a", { 'b' }, "c", };
+static const char *const names[] = { [ONE] = "one", "two", [0] = "zero" };
+static const struct inner designated[] = { { 1 }, [3 ... 5] = { .c = (2) }, { 0 } };
+static const int numbers[] = { 1, sizeof(int[2]), 3 };
+VALUE(sizeof text + sizeof rows * 10)
+VALUE(sizeof names / sizeof *names + sizeof designated / sizeof *designated * 10 + sizeof numbers * 100)
+
+#define SAME(a, b) __builtin_types_compatible_p(a, b)
+VALUE(SAME(int, long) + SAME(byte, const unsigned char) * 2 + SAME(int[], int[2]) * 4 + SAME(char *, const char *) * 8)
+VALUE(SAME(__typeof__(table), __typeof__(&table[0])) + SAME(struct inner *, struct inner *) * 2)
+VALUE(_Generic(1L + 1u, int: 1, unsigned: 2, long: 3, unsigned long: 4) + _Generic("a", char *: 10, default: 20))
+VALUE(_Generic((byte)1 + 'a', byte: 1, const int: 2, default: 3) + _Generic(1.0f * 2, float: 10, double: 20))

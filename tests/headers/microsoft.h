@@ -13,3 +13,5 @@ __pragma(pack(push, 1)) struct by_operator { char c; int i; }; __pragma(pack(pop
 #pragma pack(PUSH_TWO)
 struct by_macro { char c; int i; };
 #pragma pack(pop)
+struct before_enum { char c; enum later e; };
+enum later { LATER };

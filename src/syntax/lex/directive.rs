@@ -12,21 +12,24 @@ pub struct Files<'a> {
     pub names: Vec<Name>,
     /// Whether each is the main file, or a name that `#line` gave that.
     pub own: Vec<bool>,
+    /// Whether each was found in a folder of the system or the compiler.
+    pub system: Vec<bool>,
     by_spelling: FxHashMap<&'a [u8], u32>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(main: &str) -> Self {
-        Self { names: vec![main.into()], own: vec![true], by_spelling: FxHashMap::default() }
+        Self { names: vec![main.into()], own: vec![true], system: vec![false], by_spelling: FxHashMap::default() }
     }
 
-    fn index(&mut self, quoted: &'a [u8], renames_own: bool) -> u32 {
+    fn index(&mut self, quoted: &'a [u8], renames_own: bool, system: bool) -> u32 {
         *self.by_spelling.entry(quoted).or_insert_with(|| {
             let name = Name::from(String::from_utf8_lossy(&literal::bytes(quoted)));
             if name == self.names[0] {
                 return 0;
             }
             self.own.push(renames_own && !matches!(&*name, "<built-in>" | "<command-line>" | "<command line>"));
+            self.system.push(system);
             self.names.push(name);
             self.names.len() as u32 - 1
         })
@@ -102,7 +105,8 @@ impl Lexer<'_> {
         if let [file @ Token { kind: Kind::String, .. }, flags @ ..] = &self.rest_of_line()?[..] {
             let enters_or_leaves = flags.first().is_some_and(|&flag| matches!(self.text(flag), b"1" | b"2"));
             let renames_own = !enters_or_leaves && self.files.own[self.location.file as usize];
-            self.location.file = self.files.index(self.text(*file), renames_own);
+            let system = flags.iter().any(|&flag| self.text(flag) == b"3");
+            self.location.file = self.files.index(self.text(*file), renames_own, system);
         }
         self.location.line = line;
         Ok(())

@@ -64,6 +64,8 @@ pub enum Kind {
     Assign,
     #[token(b".")]
     Dot,
+    #[token(b"...")]
+    Ellipsis,
     #[token(b"->")]
     Arrow,
     #[token(b"++")]

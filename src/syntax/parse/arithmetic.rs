@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Parser;
-use super::operand::{Evaluated, IntegerType, Operand, Value};
+use super::operand::{Evaluated, IntegerType, Operand, PROMOTED, Value};
 use crate::ctype::{Scalar, Type};
 use crate::syntax::lex::Kind;
 
@@ -68,10 +68,15 @@ fn on_floats(operator: Kind, left: f64, right: f64) -> Value {
 }
 
 impl Parser<'_> {
-    /// The integer promotions.
-    fn promoted(&mut self, ty: &Type) -> Evaluated<IntegerType> {
+    /// The rank in [`PROMOTED`], width and sign of a type after the integer promotions.
+    fn promoted(&mut self, ty: &Type) -> Evaluated<(usize, IntegerType)> {
         let (own, int) = (self.integer_type(ty)?, self.integer_type(&Scalar::Int.into())?);
-        Ok(if own.bits < int.bits { int } else { own })
+        let promoted = if own.bits < int.bits { int } else { own };
+        let scalar = match *self.unit.unwrapped(ty) {
+            Type::Scalar(scalar) if scalar != Scalar::Bool && self.scalar_type(scalar) == Some(promoted) => scalar,
+            _ => self.spelled(promoted),
+        };
+        Ok((PROMOTED.iter().position(|rank| rank.contains(&scalar)).unwrap_or(0), promoted))
     }
 
     /// The usual arithmetic conversions.
@@ -80,9 +85,9 @@ impl Parser<'_> {
         if let Some(widest) = floating.max_by_key(|&scalar| (self.abi.scalar(scalar).map(|it| it.size()), scalar)) {
             return Ok(widest.into());
         }
-        let both = [self.promoted(left)?, self.promoted(right)?];
-        let common = both.into_iter().max_by_key(|ty| (ty.bits, !ty.signed)).unwrap_or(both[0]);
-        Ok(self.spelled(common).into())
+        let ((left_rank, left), (right_rank, right)) = (self.promoted(left)?, self.promoted(right)?);
+        let unsigned = (left.bits, !left.signed).max((right.bits, !right.signed)).1;
+        Ok(PROMOTED[left_rank.max(right_rank)][usize::from(unsigned)].into())
     }
 
     /// `+`, `-`, `~` or `!`.

@@ -9,7 +9,7 @@ use crate::syntax::lex::{Keyword, Kind, Token};
 use crate::syntax::literal;
 
 /// The attributes that change a layout in a way that is not modelled.
-const UNMODELLED: [&str; 11] = [
+const UNMODELLED: [&str; 10] = [
     "altivec",
     "arm_sve_vector_bits",
     "copy",
@@ -20,7 +20,6 @@ const UNMODELLED: [&str; 11] = [
     "neon_vector_type",
     "randomize_layout",
     "riscv_rvv_vector_bits",
-    "__funcref",
 ];
 
 /// Why a type in another address space is not modelled. A pointer to one is not either: its size may be its own.
@@ -59,6 +58,11 @@ pub fn replaces_type(attribute: &Attribute) -> bool {
 
 pub fn attributed(ty: Type, list: Vec<Attribute>) -> Type {
     if list.is_empty() { ty } else { Type::Attributed(list.into(), Box::new(ty)) }
+}
+
+/// The type that a variable or member with these attributes has in an expression.
+pub fn in_expression(ty: Type, attributes: Vec<Attribute>) -> Type {
+    attributed(ty, attributes.into_iter().filter(replaces_type).collect())
 }
 
 fn without_underscores(name: &[u8]) -> &[u8] {

@@ -1,11 +1,13 @@
 //! Declarations at file scope.
 
+use super::attribute::in_expression;
+use super::compatible::compatible;
 use super::declarator::Declared;
 use super::operand::{Operand, Value};
 use super::scope::Symbol;
 use super::specifier::{Specifiers, Storage};
 use super::{Parser, unmodelled};
-use crate::ctype::{Attribute, Scalar, Type, Typedef, Unit};
+use crate::ctype::{Attribute, Type, Typedef};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
 use crate::syntax::literal;
@@ -99,15 +101,14 @@ impl Parser<'_> {
 
     /// Declares a variable or function, which `sizeof` and `typeof` can ask about.
     fn object(&mut self, name: Token, declared: Declared, specifiers: &Specifiers) -> Result<()> {
-        let mut object = Operand::unknown(declared.object_type(), "a variable is not a constant");
+        let mut object =
+            Operand::unknown(in_expression(declared.ty, declared.attributes), "a variable is not a constant");
         if self.eat(Kind::Assign) {
             if specifiers.storage == Storage::Constexpr && !self.at(Kind::OpenBrace) {
                 let initializer = self.conditional()?;
                 object = self.converted(initializer, object.ty);
             }
-            while !matches!(self.token.kind, Kind::Comma | Kind::Semicolon) {
-                self.skip()?;
-            }
+            self.initializer(&mut object.ty)?;
         }
         // `extern int table[];` says nothing new about a table that is known.
         if matches!(object.ty, Type::Array(_, None))
@@ -124,8 +125,9 @@ impl Parser<'_> {
             return Err(self.error(name, "a typedef cannot have `_Alignas`").help("use `__attribute__((aligned(n)))`"));
         }
         if let Some(&Symbol::Typedef(earlier)) = self.scope.symbols.get(self.text(name)) {
-            if attributes.is_empty() && may_be_same(&self.unit, &earlier.into(), &ty)
-                || attributes == self.unit[earlier].attributes && may_be_same(&self.unit, &self.unit[earlier].ty, &ty)
+            let may_be_same = |earlier: &Type| compatible(&self.unit, earlier, &ty) != Some(false);
+            if attributes.is_empty() && may_be_same(&earlier.into())
+                || attributes == self.unit[earlier].attributes && may_be_same(&self.unit[earlier].ty)
             {
                 return Ok(());
             }
@@ -141,22 +143,5 @@ impl Parser<'_> {
         self.scope.typedef_depths.push(depth);
         let id = self.unit.define_typedef(Typedef { name: self.name(name)?, ty, attributes, location: name.location });
         self.bind(name, Symbol::Typedef(id))
-    }
-}
-
-/// Whether a typedef of one type may be repeated with the other. In doubt it may.
-fn may_be_same<'a>(unit: &'a Unit, mut first: &'a Type, mut second: &'a Type) -> bool {
-    loop {
-        (first, second) = match (first, second) {
-            (Type::Typedef(id), _) | (_, Type::Typedef(id)) if !unit[*id].attributes.is_empty() => return true,
-            (Type::Typedef(id), other) | (other, Type::Typedef(id)) => (&unit[*id].ty, other),
-            (Type::Qualified(_, inner), other) | (other, Type::Qualified(_, inner)) => (&**inner, other),
-            (Type::Unmodelled(_) | Type::Attributed(..) | Type::Atomic(_) | Type::Scalar(Scalar::WideChar), _)
-            | (_, Type::Unmodelled(_) | Type::Attributed(..) | Type::Atomic(_) | Type::Scalar(Scalar::WideChar))
-            | (Type::Pointer(_), Type::Pointer(_))
-            | (Type::Function(_), Type::Function(_)) => return true,
-            (Type::Array(first, length), Type::Array(second, other)) if length == other => (&**first, &**second),
-            _ => return first == second,
-        };
     }
 }

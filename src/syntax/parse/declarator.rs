@@ -16,13 +16,6 @@ pub struct Declared {
     pub attributes: Vec<Attribute>,
 }
 
-impl Declared {
-    /// The type that the name has in an expression.
-    pub fn object_type(self) -> Type {
-        attributed(self.ty, self.attributes.into_iter().filter(replaces_type).collect())
-    }
-}
-
 /// One step from a type to the next.
 enum Derivation<'a> {
     Pointer(Qualifiers, Attributes),
@@ -141,7 +134,7 @@ impl<'a> Parser<'a> {
         self.at(Kind::OpenParen)
             && match self.lookahead.kind {
                 Kind::Keyword(keyword) => matches!(keyword, Keyword::Attribute | Keyword::Declspec | Keyword::Inert),
-                Kind::CloseParen | Kind::Dot => false,
+                Kind::CloseParen | Kind::Ellipsis => false,
                 Kind::Identifier if named => true,
                 _ => !self.starts_type(self.lookahead),
             }

@@ -38,12 +38,14 @@ impl<'a> Parser<'a> {
         }
         // `enum e : int;` is complete before its constants come, and that is its one event.
         let was_complete = self.unit[id].fixed.is_some();
-        if let Some(fixed) = fixed.filter(|_| !was_complete) {
+        // Where every enum is an `int`, so is one that is only mentioned.
+        let implied = (!defines && self.abi.enum_sizing == EnumSizing::AlwaysInt).then(|| Scalar::Int.into());
+        if let Some(fixed) = fixed.or(implied).filter(|_| !was_complete) {
             self.fix_type(id, fixed, keyword)?;
         }
         if defines {
             self.enum_body(id, attributes, was_complete)?;
-        } else if has_fixed_type && !was_complete {
+        } else if self.unit[id].fixed.is_some() && !was_complete {
             self.unit.events.push(Event::Enum(id));
         }
         Ok(id.into())
@@ -101,10 +103,10 @@ impl<'a> Parser<'a> {
         self.gnu_attributes(&mut attributes)?;
         let values_matter = self.unit[id].fixed.is_none() && self.abi.enum_sizing != EnumSizing::AlwaysInt;
         let unknown = unknown.or(self.unmodelled_pragma.map(super::unmodelled)).filter(|_| values_matter);
+        let definition = &mut self.unit[id];
+        definition.attributes.extend(attributes.list);
+        definition.fixed = attributes.unmodelled.or(unknown).or(definition.fixed.take());
         if !was_complete {
-            let definition = &mut self.unit[id];
-            definition.attributes.extend(attributes.list);
-            definition.fixed = attributes.unmodelled.or(unknown).or(definition.fixed.take());
             self.unit.events.push(Event::Enum(id));
         }
         self.complete_enum(id, names);

@@ -5,12 +5,14 @@
 mod arithmetic;
 mod attribute;
 mod built_in;
+mod compatible;
 mod constant;
 mod cursor;
 mod declaration;
 mod declarator;
 mod enumeration;
 mod expression;
+mod initializer;
 mod operand;
 mod postfix;
 mod record;

@@ -72,7 +72,7 @@ impl Operand {
     }
 }
 
-/// All that arithmetic needs of an integer type. Where two types have one width, their ranks change no value.
+/// All that arithmetic needs of an integer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct IntegerType {
     pub bits: u32,
@@ -147,7 +147,7 @@ impl Parser<'_> {
         Ok(IntegerType { bits: bits.clamp(8, 128) as u32, signed })
     }
 
-    fn is_vector(&self, ty: &Type) -> bool {
+    pub(super) fn is_vector(&self, ty: &Type) -> bool {
         let layers = std::iter::successors(Some((ty, &[][..])), |(layer, _)| match layer {
             Type::Typedef(id) => Some((&self.unit[*id].ty, &self.unit[*id].attributes[..])),
             Type::Attributed(attributes, inner) => Some((inner, attributes)),

@@ -1,7 +1,7 @@
 //! Primary expressions and their suffixes: names, members, subscripts, calls and `offsetof`.
 
 use super::Parser;
-use super::attribute::{attributed, replaces_type};
+use super::attribute::in_expression;
 use super::operand::{Operand, Value};
 use super::scope::Symbol;
 use crate::ctype::{Scalar, Type};
@@ -52,9 +52,9 @@ impl Parser<'_> {
             b"__builtin_constant_p" => self
                 .parenthesized(Self::conditional)
                 .map(|operand| Operand::evaluated(Scalar::Int, operand.value.truth().map(|_| 1))),
-            spelling
-                if self.at(Kind::OpenParen) && (spelling.starts_with(b"__builtin_") || spelling == b"_Generic") =>
-            {
+            b"__builtin_types_compatible_p" => self.parenthesized(Self::types_compatible),
+            b"_Generic" => self.parenthesized(Self::generic_selection),
+            spelling if self.at(Kind::OpenParen) && spelling.starts_with(b"__builtin_") => {
                 self.skip().map(|_| Operand::opaque(format!("`{}` is not modelled", self.spelling(name))))
             }
             _ => Err(self.undeclared(name, "name")),
@@ -127,7 +127,7 @@ impl Parser<'_> {
             Ok(None) => return Err(self.error(token, format!("there is no member `{name}`"))),
             Ok(Some((member, _))) if member.width.is_some() => Operand::opaque(format!("`{name}` is a bit-field")),
             Ok(Some((member, offset))) => Operand {
-                ty: attributed(member.ty, member.attributes.into_iter().filter(replaces_type).collect()),
+                ty: in_expression(member.ty, member.attributes),
                 value: match record.value {
                     Value::At(start) => {
                         Value::At(self.address_type(false).wrap(start.wrapping_add(offset.bytes().into())))

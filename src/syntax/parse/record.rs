@@ -153,7 +153,11 @@ impl Parser<'_> {
         body: &mut Body,
     ) -> Result<()> {
         let Specifiers { ty, mut attributes, .. } = specifiers;
-        let Some(id) = self.unit.record_of(&ty) else { return Ok(()) };
+        let id = match *self.unit.unwrapped(&ty) {
+            Type::Record(id) => id,
+            Type::Unmodelled(_) => return self.add_member(start, Member::unnamed(ty), body),
+            _ => return Ok(()),
+        };
         let is_standard = *ty.base() == Type::Record(id) && id.index() >= first_new && self.unit[id].tag.is_none();
         if !is_standard && !self.abi.tagged_anonymous_members {
             return Ok(());
@@ -177,11 +181,7 @@ impl Parser<'_> {
             }
         }
         let ty = attributes.unmodelled.unwrap_or(ty);
-        self.add_member(
-            start,
-            Member { attributes: attributes.list, location: start.location, ..Member::unnamed(ty) },
-            body,
-        )
+        self.add_member(start, Member { attributes: attributes.list, ..Member::unnamed(ty) }, body)
     }
 
     fn add_member(&self, at: Token, member: Member, body: &mut Body) -> Result<()> {
@@ -190,12 +190,17 @@ impl Parser<'_> {
             Type::Function(_) => return Err(self.error(at, format!("{} is a function", name())).help(NOT_C)),
             Type::Void => false,
             Type::Record(id) => self.scope.records[id.index()].progress == Progress::Complete,
-            // Some targets give an enum a size before it is defined, so the model decides.
+            Type::Enum(id) => {
+                self.unit[id].fixed.is_some() || self.scope.enums[id.index()].progress == Progress::Complete
+            }
             _ => true,
         };
         if !is_complete {
             let error = self.error(at, format!("{} has an incomplete type", name()));
             return Err(error.help("define the type first, or make the member a pointer"));
+        }
+        if member.width.is_some() && member.attributes.iter().any(|it| matches!(it, Attribute::Alignas(_))) {
+            return Err(self.error(at, "a bit-field cannot have `_Alignas`"));
         }
         if let Some(array) = body.flexible {
             return Err(self.error(array, "a flexible array must be the last member of its struct"));
@@ -210,7 +215,7 @@ impl Parser<'_> {
         if body.state.members > MEMBER_LIMIT {
             return Err(self.error(at, format!("this record has more members than the limit of {MEMBER_LIMIT}")));
         }
-        body.members.push(member);
+        body.members.push(Member { location: at.location, ..member });
         Ok(())
     }
 }

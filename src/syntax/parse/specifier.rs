@@ -182,15 +182,18 @@ impl Parser<'_> {
         Ok(Specifiers { ty: qualified(self.with_type_attributes(ty, of_type), qualifiers), storage, attributes })
     }
 
-    /// Whether a declaration with no type is old C's `static count;` or `main() { … }`, or is attributes alone.
+    /// Whether a declaration with no type is old C's `static count;`, or is attributes alone.
     fn may_imply_int(&self, storage: Storage, at_file_scope: bool) -> bool {
-        match (self.token.kind, self.lookahead.kind) {
-            (Kind::Semicolon, _) => true,
-            (Kind::Identifier, Kind::OpenParen | Kind::Semicolon | Kind::Comma | Kind::Assign | Kind::OpenBracket) => {
-                at_file_scope && storage != Storage::None
-            }
-            _ => false,
-        }
+        self.at(Kind::Semicolon) || at_file_scope && storage != Storage::None && self.may_be_declared_name()
+    }
+
+    fn may_be_declared_name(&self) -> bool {
+        use Kind::{Assign, Comma, OpenBracket, OpenParen, Semicolon};
+        self.at(Kind::Identifier) && matches!(self.lookahead.kind, OpenParen | Semicolon | Comma | Assign | OpenBracket)
+    }
+
+    fn in_system_header(&self) -> bool {
+        self.lexer.files.system[self.token.location.file as usize]
     }
 
     /// Takes an identifier, if it is a type and not the name that is being declared.
@@ -204,6 +207,10 @@ impl Parser<'_> {
             Some(Symbol::Typedef(id)) if only(&[]) => (Some((*id).into()), false),
             Some(Symbol::BuiltIn(ty)) if only(&[Word::Complex]) => (Some(ty.clone()), false),
             Some(Symbol::BuiltInInteger(scalar)) => (Some((*scalar).into()), true),
+            // A compiler's own headers use types that it predefines, such as `__Int8x8_t`.
+            None if only(&[]) && self.in_system_header() && !self.may_be_declared_name() => {
+                (Some(unmodelled(format_args!("the undeclared type `{}`", self.spelling(self.token)))), false)
+            }
             _ => return false,
         };
         self.advance();

@@ -1,0 +1,79 @@
+//! Whether two types are compatible, and the expressions that ask.
+
+use super::Parser;
+use super::operand::Operand;
+use crate::ctype::{Qualifiers, Scalar, Type, Unit};
+use crate::syntax::error::Result;
+use crate::syntax::lex::Kind;
+
+/// `ty` without typedefs and with its qualifiers gathered, or none if an attribute may have changed it.
+fn resolved<'a>(unit: &'a Unit, mut ty: &'a Type, qualifiers: &mut Qualifiers) -> Option<&'a Type> {
+    loop {
+        ty = match ty {
+            Type::Typedef(id) if unit[*id].attributes.is_empty() => &unit[*id].ty,
+            Type::Qualified(more, inner) if !more.atomic => {
+                qualifiers.constant |= more.constant;
+                qualifiers.volatile |= more.volatile;
+                inner
+            }
+            Type::Typedef(_) | Type::Qualified(..) | Type::Atomic(_) | Type::Attributed(..) => return None,
+            Type::Unmodelled(_) | Type::Scalar(Scalar::WideChar | Scalar::VaList) => return None,
+            _ => return Some(ty),
+        };
+    }
+}
+
+/// Whether two types are compatible but for their outermost qualifiers, or none if what is kept of them cannot tell.
+pub fn compatible<'a>(unit: &'a Unit, mut first: &'a Type, mut second: &'a Type) -> Option<bool> {
+    let (mut qualifiers, mut is_pointee) = ([Qualifiers::default(); 2], false);
+    loop {
+        (first, second) = (resolved(unit, first, &mut qualifiers[0])?, resolved(unit, second, &mut qualifiers[1])?);
+        (first, second) = match (first, second) {
+            (Type::Array(_, Some(length)), Type::Array(_, Some(other))) if length != other => return Some(false),
+            (Type::Array(first, _), Type::Array(second, _)) => (&**first, &**second),
+            _ if is_pointee && qualifiers[0] != qualifiers[1] => return Some(false),
+            (Type::Pointer(first), Type::Pointer(second)) => {
+                (qualifiers, is_pointee) = (Default::default(), true);
+                (&**first, &**second)
+            }
+            (Type::Function(_), Type::Function(_)) => return None,
+            (Type::Enum(_), Type::Scalar(_)) | (Type::Scalar(_), Type::Enum(_)) => return None,
+            _ => return Some(first == second),
+        };
+    }
+}
+
+const UNSURE: &str = "whether these types are compatible is not modelled";
+
+impl Parser<'_> {
+    /// The arguments of `__builtin_types_compatible_p`: type-name `,` type-name
+    pub(super) fn types_compatible(&mut self) -> Result<Operand> {
+        let first = self.type_name()?;
+        self.expect(Kind::Comma, "`,`")?;
+        let second = self.type_name()?;
+        Ok(Operand::evaluated(
+            Scalar::Int,
+            compatible(&self.unit, &first, &second).map(i128::from).ok_or(UNSURE.into()),
+        ))
+    }
+
+    /// The arguments of `_Generic`: conditional (`,` (type-name | `default`) `:` conditional)+
+    pub(super) fn generic_selection(&mut self) -> Result<Operand> {
+        let controlling = self.conditional().map(|operand| self.rvalue(operand).ty)?;
+        let (mut candidates, mut default) = (Vec::new(), None);
+        while self.eat(Kind::Comma) {
+            let is_default = self.text(self.token) == b"default" && self.eat(Kind::Identifier);
+            let ty = if is_default { None } else { Some(self.type_name()?) };
+            self.expect(Kind::Colon, "`:`")?;
+            let operand = self.conditional()?;
+            match ty.map(|ty| (compatible(&self.unit, &controlling, &ty), ty)) {
+                None => default = Some(operand),
+                // A value has no qualifiers.
+                Some((Some(false), _) | (_, Type::Qualified(..))) => {}
+                Some((sure, _)) => candidates.push(sure.map(|_| operand)),
+            }
+        }
+        let chosen = if candidates.len() > 1 { None } else { candidates.pop().unwrap_or(default) };
+        Ok(chosen.unwrap_or_else(|| Operand::opaque(UNSURE)))
+    }
+}
