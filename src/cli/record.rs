@@ -8,7 +8,7 @@ use clap::Args;
 use super::exit::{Exit, emit, say};
 use super::options::TargetOptions;
 use crate::campaign::Finding;
-use crate::corpus::{self, Case, Outcome};
+use crate::corpus::{self, Case};
 use crate::report::run::printable;
 
 #[derive(Args)]
@@ -82,7 +82,6 @@ impl Promote {
 /// Nothing is written unless every case could be recorded.
 fn record(cases: &mut [Case], targets: &TargetOptions) -> anyhow::Result<Exit> {
     corpus::record(cases, targets.compilers(&targets.catalog()?, &targets.launcher())?)?;
-    let rejections = |case: &Case| case.recordings.values().filter(|&outcome| *outcome == Outcome::Rejected).count();
     let mut lines = String::new();
     for case in &*cases {
         let name = printable(&case.path.display().to_string());
@@ -90,8 +89,8 @@ fn record(cases: &mut [Case], targets: &TargetOptions) -> anyhow::Result<Exit> {
         if case.outdated {
             say(format_args!("note: {name} was edited, so its earlier recordings are dropped"));
         }
-        let rejected = rejections(case);
-        lines += &format!("{name}: accepted by {}, rejected by {rejected}\n", case.recordings.len() - rejected);
+        let usable = case.recordings.values().filter(|outcome| outcome.has_layouts()).count();
+        lines += &format!("{name}: recordings with layouts: {usable} of {}\n", case.recordings.len());
     }
     emit(|out| out.write_all(lines.as_bytes()))?;
     Ok(Exit::Clean)

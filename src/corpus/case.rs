@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::recordings::{self, Outcome, Recordings, Witness};
+use super::recordings::{self, Recordings, Witness};
 use crate::abi::Abi;
 use crate::campaign::{Finding, Replayed, StoreError, stored};
 use crate::ctype::Unit;
@@ -114,13 +114,13 @@ impl Case {
         Some(header.unit).filter(|unit| unit.subjects().next().is_some()).ok_or_else(empty)
     }
 
-    /// Whether it is a fault of this compiler to reject it: not unless the target is known to accept it.
+    /// Whether it is news if this compiler fails on it: not unless its target is known to accept it.
     pub(super) fn must_compile(&self, witness: &Witness) -> bool {
         let on_target: Vec<_> = self.recordings.iter().filter(|(other, _)| other.target == witness.target).collect();
         match self.recordings.get(witness) {
             _ if self.finding.is_some() || self.recordings.is_empty() => true,
-            Some(outcome) => *outcome != Outcome::Rejected,
-            None => !on_target.is_empty() && on_target.iter().all(|(_, outcome)| **outcome != Outcome::Rejected),
+            Some(outcome) => outcome.has_layouts(),
+            None => !on_target.is_empty() && on_target.iter().all(|(_, outcome)| outcome.has_layouts()),
         }
     }
 

@@ -27,7 +27,10 @@ fn observe(case: &Case, prober: &Prober) -> Result<Outcome, CaseError> {
     let failed = |failure| CaseError::Tool(format!("record {}", case.path.display()), compiler.broken(failure).into());
     let observed = case.parse(&compiler.abi()).and_then(|unit| {
         let subjects: Vec<_> = unit.subjects().collect();
-        let layouts = prober.observe_text(&case.text, &unit, &subjects).map_err(failed)?;
+        let layouts = match prober.observe_text(&case.text, &unit, &subjects) {
+            Err(Failure::Crashed(_) | Failure::Unusable(_)) => return Ok(Outcome::Unusable),
+            observed => observed.map_err(failed)?,
+        };
         let named = layouts.iter().zip(subjects).map(|(layout, subject)| layout.named(&unit, subject));
         Ok(Outcome::Layouts(named.map(|layout| RecordedLayout::from(&layout)).collect()))
     });

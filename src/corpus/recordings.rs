@@ -53,8 +53,17 @@ impl fmt::Display for Witness {
 pub enum Outcome {
     /// It refused the case.
     Rejected,
+    /// It crashed, or gave what is no layout, such as an alignment of 24.
+    Unusable,
     /// It gave these layouts.
     Layouts(Vec<RecordedLayout>),
+}
+
+impl Outcome {
+    /// Whether the compiler gave layouts.
+    pub fn has_layouts(&self) -> bool {
+        matches!(self, Self::Layouts(_))
+    }
 }
 
 /// A [`NamedLayout`] in few words.
@@ -119,6 +128,8 @@ struct Group {
     #[serde(default)]
     rejected: bool,
     #[serde(default)]
+    unusable: bool,
+    #[serde(default)]
     layouts: Vec<RecordedLayout>,
 }
 
@@ -155,7 +166,11 @@ pub(super) fn load(path: &Path, header: &[u8]) -> Result<Option<Recordings>, Sto
     let file: File = stored::read_json(path, FORMAT)?;
     let mut recordings = Recordings::new();
     for group in file.recordings {
-        let outcome = if group.rejected { Outcome::Rejected } else { Outcome::Layouts(group.layouts) };
+        let outcome = match (group.rejected, group.unusable) {
+            (true, _) => Outcome::Rejected,
+            (_, true) => Outcome::Unusable,
+            _ => Outcome::Layouts(group.layouts),
+        };
         for Witnesses { compilers, flags, targets } in group.by {
             if compilers.len().saturating_mul(targets.len()) > LINE_LIMIT {
                 return Err(StoreError::Invalid(path.to_owned(), format!("a line names over {LINE_LIMIT} compilers")));
@@ -181,6 +196,7 @@ pub(super) fn save(path: &Path, header: &[u8], recordings: &Recordings) -> Resul
     let groups = groups.into_iter().map(|(outcome, witnesses)| {
         let outcome = match outcome {
             Outcome::Rejected => "\"rejected\": true".to_owned(),
+            Outcome::Unusable => "\"unusable\": true".to_owned(),
             Outcome::Layouts(layouts) => format!("\"layouts\": {}", lines(layouts)),
         };
         format!(" {{\"by\": {}, {outcome}}}", lines(&gather(&witnesses)))

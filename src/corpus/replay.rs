@@ -10,7 +10,6 @@ use super::{Case, CaseError, Witness};
 use crate::campaign::{Finding, Known, KnownFindings, Pairing, Stale, Summary, TargetSummary, Verdict};
 use crate::ctype::Unit;
 use crate::header::Header;
-use crate::toolchain::Failure;
 
 /// What one pairing made of the cases.
 struct Trial {
@@ -65,7 +64,7 @@ fn try_cases(cases: &[Case], pairing: &Pairing) -> Result<Trial, CaseError> {
     let results = pairing.agreement(&parsed.iter().map(|(_, unit)| unit).collect::<Vec<_>>()).map_err(failed)?;
     let (mut verdicts, mut tested) = (vec![Verdict::Skipped; cases.len()], Vec::new());
     for ((index, unit), result) in parsed.into_iter().zip(results) {
-        if must_compile(&cases[index]) || !matches!(result, Err(Failure::Rejected(_))) {
+        if must_compile(&cases[index]) || result.is_ok() {
             verdicts[index] = if result == Ok(true) { Verdict::Agrees } else { Verdict::Differs };
             tested.push(unit);
         }

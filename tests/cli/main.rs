@@ -3,13 +3,16 @@
 
 mod abi_choice;
 mod check;
+mod corpus;
 mod diff;
 mod fixture;
 mod known;
 mod layout;
 mod merge;
+mod nightly;
 mod output_folder;
 mod reader;
+mod replay;
 mod reports;
 mod sample_run;
 mod value;

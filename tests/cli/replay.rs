@@ -1,0 +1,78 @@
+//! `replay`, `promote`, and what `fuzz` does with stored cases.
+
+use serde_json::json;
+
+use crate::fixture::{Outcome, Sandbox};
+
+const BROKEN: &str = "-t i686-gcc --cc ./cc";
+
+/// A sandbox whose `./cc` breaks one rule, and the id of the finding that this gives in `found`.
+fn with_finding() -> (Sandbox, String) {
+    let sandbox = Sandbox::new();
+    sandbox.script("cc", r#"touch cc-ran; exec gcc -m32 -fshort-enums "$@""#);
+    let report = sandbox.run(&format!("fuzz {BROKEN} --seed 1 --count 200 --out found --format json"), 1).json();
+    std::fs::remove_file(sandbox.path("cc-ran")).unwrap();
+    (sandbox, report["findings"][0]["id"].as_str().unwrap().to_owned())
+}
+
+#[test]
+fn a_finding_is_replayed_with_the_users_compiler_and_never_its_own() {
+    let (sandbox, id) = with_finding();
+    let folder = format!("found/findings/{id}");
+    for path in ["found", &folder, &format!("{folder}/case.h")] {
+        sandbox.run(&format!("replay {path}"), 0).prints("agrees").prints("recorded command, not run: ./cc");
+    }
+    let recorded = Outcome::of(sandbox.command("replay found --recorded --format json").env("PATH", ""), 1).json();
+    assert_eq!(recorded["findings"][0]["id"], id);
+    assert!(!sandbox.path("cc-ran").exists());
+
+    let replayed = sandbox.run("replay found --cc ./cc --format json", 1).json();
+    assert_eq!(replayed["replayed"][0]["differs"], json!(["i686-gcc"]));
+    assert_eq!(replayed["findings"][0]["id"], id);
+    let repeat = replayed["findings"][0]["evidence"]["repeat"].as_str().unwrap();
+    sandbox.run(repeat.strip_prefix("layoutsmith ").unwrap(), 1);
+}
+
+#[test]
+fn code_in_a_case_does_not_reach_the_compiler() {
+    let sandbox = Sandbox::new();
+    sandbox.write("case.h", "struct s { int i; };\nint stowaway(void) { return 1; }\n");
+    sandbox.script("cc", r#"for word; do case $word in *.c) cat "$word" >> seen; esac; done; exec gcc -m32 "$@""#);
+    sandbox.run("replay case.h -t i686-gcc --cc ./cc --probe run", 0);
+    assert!(sandbox.read("seen").contains("int i;") && !sandbox.read("seen").contains("stowaway"));
+}
+
+#[test]
+fn a_promoted_finding_has_fresh_recordings_and_guards_later_runs() {
+    let (sandbox, id) = with_finding();
+    sandbox.run(&format!("promote found/findings/{id} corpus --name small-enum"), 0);
+    assert!(sandbox.read("corpus/small-enum.h").ends_with(&sandbox.read(&format!("found/findings/{id}/case.h"))));
+    assert!(!sandbox.path("cc-ran").exists());
+    sandbox.run("replay corpus --recorded", 0);
+    sandbox.run(&format!("promote found/findings/{id} corpus --name ../outside"), 2).says("no name for a case");
+
+    let fuzz = "fuzz --corpus corpus --seed 1 --count 20 --features no-enums --format json";
+    let report = sandbox.run(&format!("{fuzz} {BROKEN}"), 1).json();
+    assert_eq!(report["findings"][0]["id"], id);
+    assert_eq!((&report["targets"][0]["cases"], &report["targets"][0]["mismatches"]), (&json!(20), &json!(0)));
+}
+
+#[test]
+fn a_known_finding_that_no_longer_reproduces_is_flagged() {
+    let (sandbox, id) = with_finding();
+    sandbox.run("accept found --known known.toml --reason 'the wrapper does it'", 0);
+    let fuzz = "fuzz --known known.toml --seed 2 --count 1 --features no-enums";
+    let still = sandbox.run(&format!("{fuzz} {BROKEN} --format json"), 0).json();
+    assert_eq!((&still["findings"], &still["stale"]), (&json!([]), &json!([])));
+    sandbox.run(&format!("{fuzz} -t i686-gcc"), 0).prints(&format!("known finding {id} no longer reproduces"));
+    assert_eq!(sandbox.run(&format!("{fuzz} -t x86_64-clang --format json"), 0).json()["stale"], json!([]));
+}
+
+#[test]
+fn a_path_without_cases_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("empty/notes.txt", "");
+    sandbox.run("replay empty", 2).says("empty holds no finding and no header");
+    sandbox.run("replay absent", 2).says("cannot read absent");
+    sandbox.run("fuzz --corpus empty", 2).says("empty holds no finding and no header");
+}
