@@ -1,3 +1,3 @@
-/* On s390x, GCC and Clang may align a 16-byte vector differently. */
+/* On s390x, the _Alignof of a 16-byte vector is 8 under GCC and 16 under Clang. Both place it at 16. */
 typedef char lanes __attribute__((vector_size(16)));
 struct holder { char lead; lanes value; };
