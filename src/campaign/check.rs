@@ -15,7 +15,7 @@ use crate::model::Layouts;
 use crate::probe::{Method, Prober, sift};
 use crate::reduce::slice;
 use crate::syntax::print;
-use crate::toolchain::Failure;
+use crate::toolchain::{Failure, Miscompilation};
 
 /// What was learned from some headers on one target.
 #[derive(Debug, Default)]
@@ -39,6 +39,8 @@ struct Differing {
     case: Unit,
     expected: NamedLayout,
     observed: NamedLayout,
+    /// What the compiler's code got wrong, if it is that and not its constants.
+    fault: Option<Box<Miscompilation>>,
 }
 
 /// A record and what the model predicts of it.
@@ -94,6 +96,15 @@ impl Checker<'_> {
                 return Ok(true);
             }
             Err(refusal @ Failure::Rejected(_)) => refusal,
+            Err(Failure::Miscompiled(fault)) => {
+                let [(subject, layout)] = records else { return self.observe_halves(unit, records, into) };
+                let (title, case, named) = (self.title(*subject), slice(unit, *subject), layout.named(unit, *subject));
+                let (expected, observed, fault) = (named.clone(), named, Some(fault));
+                self.checked.differing.push(Differing { title, case, expected, observed, fault });
+                self.checked.records += 1;
+                into.push(None);
+                return Ok(true);
+            }
             Err(failure) => return Err(failure),
         };
         let name = self.header.name();
@@ -104,7 +115,7 @@ impl Checker<'_> {
             }
             compiled => drop(compiled?),
         }
-        if self.prober.method() != Method::Object {
+        if self.prober.method() == Method::Run {
             // The text may define `main`, or use a function that is in no library.
             self.prober = self.prober.reading_objects();
             self.checked.notes.push(format!("{name} does not link into a probe, so its object file was read"));
@@ -118,10 +129,19 @@ impl Checker<'_> {
             }
             _ => {
                 self.prober.observe_text(&self.text, unit, &[])?;
-                let (first, second) = records.split_at(records.len() / 2);
-                Ok(self.observe(unit, first, into)? && self.observe(unit, second, into)?)
+                self.observe_halves(unit, records, into)
             }
         }
+    }
+
+    fn observe_halves(
+        &mut self,
+        unit: &Unit,
+        records: &[Prediction],
+        into: &mut Vec<Option<Layout>>,
+    ) -> Result<bool, Failure> {
+        let (first, second) = records.split_at(records.len() / 2);
+        Ok(self.observe(unit, first, into)? && self.observe(unit, second, into)?)
     }
 
     /// Checks huge records: all but their bit-fields in the user's text, and the bit-fields in a shortened reprint.
@@ -159,7 +179,7 @@ impl Checker<'_> {
                 None => self.compare(prediction, &observed, || case),
                 Some((expected, observed)) => {
                     self.checked.records += 1;
-                    self.checked.differing.push(Differing { title, case, expected, observed });
+                    self.checked.differing.push(Differing { title, case, expected, observed, fault: None });
                 }
             }
         }
@@ -170,7 +190,13 @@ impl Checker<'_> {
         self.checked.records += 1;
         if first_difference(expected, observed).is_some() {
             let [expected, observed] = [expected, observed].map(|layout| layout.named(&self.header.unit, *subject));
-            self.checked.differing.push(Differing { title: self.title(*subject), case: case(), expected, observed });
+            self.checked.differing.push(Differing {
+                title: self.title(*subject),
+                case: case(),
+                expected,
+                observed,
+                fault: None,
+            });
         }
     }
 
@@ -208,7 +234,7 @@ impl Checked {
         let outcomes = sift(&cases, &mut |batch| pairing.compare(batch, &mut model))?;
         let (mut reproduced, mut findings) = (Vec::new(), Vec::new());
         for (record, outcome) in self.differing.iter().zip(outcomes) {
-            match outcome.as_ref().is_ok_and(Outcome::differs) {
+            match outcome.as_ref().map_or_else(|failure| matches!(failure, Failure::Miscompiled(_)), Outcome::differs) {
                 true => reproduced.push(record.case.clone()),
                 false => findings.push(record.only_in_text(pairing)),
             }
@@ -254,6 +280,10 @@ impl Differing {
             ..Evidence::default()
         };
         evidence.repro = repro::program(&evidence, prober.byte_order());
+        let cause = self.fault.as_ref().map_or(cause, |fault| {
+            evidence.repro = repro::of_miscompilation(&evidence, fault);
+            format!("{}: {}", self.title, fault.detail)
+        });
         Finding::new(FindingKind::Mismatch, &target, cause, evidence)
     }
 }

@@ -5,7 +5,7 @@
 
 use super::pairing::{Outcome, Pairing};
 use super::signature::Signature;
-use super::{Evidence, Finding, FindingKind};
+use super::{Evidence, Finding, FindingKind, repro};
 use crate::ctype::Unit;
 use crate::model::Layouts;
 use crate::probe::{BatchFailure, sift};
@@ -43,6 +43,7 @@ impl Symptom {
                 line.split_once("error: ").map_or(line, |(_, message)| message)
             }
             Failure::Unusable(reason) => reason,
+            Failure::Miscompiled(fault) => &fault.symptom,
             _ => "",
         };
         // Names in quotes and numbers change from case to case.
@@ -54,6 +55,7 @@ impl Symptom {
         match (failure, self.1.trim()) {
             (Failure::TimedOut(_), _) => "the compiler or its probe does not finish".to_owned(),
             (Failure::Unusable(reason), _) => format!("the compiler's output is not usable: {reason}"),
+            (Failure::Miscompiled(fault), _) => fault.symptom.clone(),
             (Failure::Rejected(_), message) => format!("the compiler rejects valid declarations: {message}"),
             (_, message) => format!("the compiler or its probe crashes: {message}"),
         }
@@ -206,7 +208,10 @@ impl<'a> Faults<'a> {
 
         let expected =
             Layouts::of(&shrunk.unit, self.pairing.expected_abi()).predict_all(&shrunk.unit).unwrap_or_default();
-        let evidence = self.pairing.evidence(&shrunk.unit, &Outcome { expected, observed: Vec::new() });
+        let mut evidence = self.pairing.evidence(&shrunk.unit, &Outcome { expected, observed: Vec::new() });
+        if let Failure::Miscompiled(fault) = &shrunk.proof {
+            evidence.repro = repro::of_miscompilation(&evidence, fault);
+        }
         // The time limit to report is the full one.
         let messages = if symptom.0 == FindingKind::Timeout { &failure } else { &shrunk.proof }.to_string();
         let finding = Finding::new(

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::lane::{Lane, lock};
-use super::{Pairing, Selection, Summary};
+use super::{FindingKind, Pairing, Selection, Summary};
 use crate::generate::{Dialect, generate};
 use crate::toolchain::{Failure, ToolError};
 
@@ -71,12 +71,15 @@ pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary)
     });
 
     let (mut summary, interrupted) = (run.summary(), stops().any(|stop| stop.interrupted()));
+    // A wrong store fails its case, but shows that the compiler works well enough to be compared.
+    let has_mismatch =
+        |name: &str| summary.findings.iter().any(|it| it.kind == FindingKind::Mismatch && it.target == name);
     let failures = lock(&run.queues)
         .iter()
         .zip(&summary.targets)
         .map(|(queue, target)| match &queue.error {
             Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
-            _ if target.cases == target.failures && selection.count() > 0 => {
+            _ if target.cases == target.failures && selection.count() > 0 && !has_mismatch(&target.target) => {
                 Some(Failure::Unusable("not one case was compared".into()))
             }
             _ => None,

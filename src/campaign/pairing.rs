@@ -144,6 +144,7 @@ impl FindingKind {
         match failure {
             Failure::Rejected(_) => Self::Rejected,
             Failure::TimedOut(_) => Self::Timeout,
+            Failure::Miscompiled(_) => Self::Mismatch,
             _ => Self::Crash,
         }
     }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::Evidence;
 use crate::compare::same_span;
 use crate::ctype::{Bits, ByteOrder, NamedLayout, NamedSpan};
+use crate::toolchain::Miscompilation;
 
 /// What can be asserted fails to compile. The place of a bit-field cannot, so a `main` shows it.
 pub(crate) fn program(evidence: &Evidence, byte_order: ByteOrder) -> String {
@@ -39,6 +40,11 @@ pub(crate) fn program(evidence: &Evidence, byte_order: ByteOrder) -> String {
         ("Compile this with -c.", uses.collect())
     };
     format!("/* {advice} */\n\n{source}{reset}\n{body}")
+}
+
+/// The case, with the code that the compiler got wrong.
+pub(super) fn of_miscompilation(evidence: &Evidence, fault: &Miscompilation) -> String {
+    format!("{}\n{}", evidence.source, fault.program)
 }
 
 fn assert_constants(expected: &NamedLayout, observed: &NamedLayout, out: &mut String) {

@@ -73,6 +73,8 @@ pub enum Probe {
     Object,
     /// Link and run a program that writes them out
     Run,
+    /// As `run`, and also check that code at -O0 and -O2 writes and reads each member's own bits
+    Stores,
 }
 
 impl Probe {
@@ -82,6 +84,7 @@ impl Probe {
             Self::Auto => None,
             Self::Object => Some(Method::Object),
             Self::Run => Some(Method::Run),
+            Self::Stores => Some(Method::Stores),
         }
     }
 }

@@ -10,6 +10,7 @@ mod prober;
 mod program;
 mod question;
 mod sift;
+mod stores;
 
 pub use prober::{Method, Prober};
 pub use question::Question;

@@ -20,6 +20,8 @@ pub enum Method {
     Object,
     /// The probe is linked and run, and writes its constants out.
     Run,
+    /// As `Run`, and then compiled code writes and reads each member, at `-O0` and at `-O2`.
+    Stores,
 }
 
 impl fmt::Display for Method {
@@ -27,6 +29,7 @@ impl fmt::Display for Method {
         f.pad(match self {
             Self::Object => "object",
             Self::Run => "run",
+            Self::Stores => "stores",
         })
     }
 }
@@ -44,6 +47,8 @@ pub struct Prober {
 }
 
 const LEAST_TIME_LIMIT: Duration = Duration::from_secs(1);
+/// How much longer than constants code may take to compile.
+const CODE_PATIENCE: u32 = 5;
 
 pub(super) fn unreadable() -> Failure {
     Failure::Unusable("the probe's constants are not in its output".into())
@@ -130,6 +135,7 @@ impl Prober {
     /// This prober with `patience` times the time limit that suits a small probe, so that each hang costs little.
     #[must_use]
     pub fn hurried(&self, patience: u32) -> Self {
+        let patience = if self.method == Method::Stores { patience * CODE_PATIENCE } else { patience };
         let time_limit =
             ((self.trial_time * 20).max(LEAST_TIME_LIMIT) * patience).min(self.compiler.launcher().time_limit());
         Self { compiler: self.compiler.limited_to(time_limit), ..self.clone() }
@@ -157,7 +163,11 @@ impl Prober {
             let exact = self.observe_units(&again, |_| Detail::Alone).map_err(|batch| batch.failure)?;
             unclear.into_iter().zip(exact).for_each(|(index, layouts)| observed[index] = layouts);
         }
-        Ok(observed.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?)
+        let observed: Vec<_> = observed.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?;
+        if self.method == Method::Stores {
+            self.check_stores(units, &observed)?;
+        }
+        Ok(observed)
     }
 
     fn observe_units(
@@ -206,7 +216,13 @@ impl Prober {
         for name in names.into_iter().filter(|&name| name != "defined") {
             let _ = writeln!(source, "#undef {name}");
         }
-        self.carry_out(plan, &mut source)?.into_iter().collect::<Option<_>>().ok_or_else(contradictory)
+        let declarations = source.len();
+        let layouts = self.carry_out(plan, &mut source)?;
+        let layouts: Vec<_> = layouts.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?;
+        if self.method == Method::Stores {
+            self.check_stores_in(&source[..declarations], unit, subjects, &layouts)?;
+        }
+        Ok(layouts)
     }
 
     fn carry_out(&self, mut plan: Plan, source: &mut Vec<u8>) -> Result<Vec<Option<Layout>>, Failure> {
@@ -227,7 +243,7 @@ impl Prober {
 }
 
 /// Whether the zero of a -2 could be at either end of a bit-field.
-fn may_reverse_storage(unit: &Unit) -> bool {
+pub(super) fn may_reverse_storage(unit: &Unit) -> bool {
     let mut attributes = unit.records.iter().flat_map(|record| &record.attributes);
     attributes.any(|attribute| matches!(attribute, Attribute::StorageOrder(_)))
         || unit.pragmas().any(|pragma| matches!(pragma.kind, PragmaKind::StorageOrder(_)))

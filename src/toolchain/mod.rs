@@ -9,7 +9,7 @@ mod stop;
 
 pub use command::CommandLine;
 pub use compiler::{Compiler, Overrides};
-pub use error::{Failure, ToolError};
+pub use error::{Failure, Miscompilation, ToolError};
 pub use identity::Identity;
 pub use launcher::Launcher;
 pub use stop::Stop;

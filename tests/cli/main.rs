@@ -15,4 +15,5 @@ mod reader;
 mod replay;
 mod reports;
 mod sample_run;
+mod stores;
 mod value;
