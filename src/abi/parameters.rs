@@ -147,6 +147,11 @@ parameters! {
     repeated_align: Repeated => named;
     /// What an attribute after a pointer's `*` belongs to. The reader follows it for attributes in a declarator's
     /// parentheses, in a type name, before an anonymous member and on a tag that is not defined yet.
+    /// Whether `packed` is dropped from a member whose type, at that point of the list, is aligned to one byte.
+    packed_bytes_forget: bool => either(
+        "`packed` on a byte were forgotten before `mode` or `vector_size` made it wider",
+        "`packed` on a byte still held after `mode` or `vector_size` made it wider");
+    /// What an attribute after a pointer's `*` belongs to.
     pointer_attributes: Binding => named;
     /// Whether `aligned` on an enum counts. Where it does not, it also cancels a `packed` that follows it.
     aligned_enums: bool => either("`aligned` on an enum were honoured", "`aligned` on an enum were ignored");

@@ -15,6 +15,9 @@ use crate::toolchain::Failure;
 /// How many signatures of cases that compiled are kept, to refute a signature that is too general.
 const PASSED_KEPT: usize = 2000;
 
+/// After this many minimizations, those for a known symptom become ever rarer, so that they cannot stall the run.
+const FREE_MINIMIZATIONS: u64 = 4;
+
 /// A case with its index among its seed's cases, if it was generated.
 pub(super) type Numbered<'a> = (Option<u64>, &'a Unit);
 
@@ -23,8 +26,6 @@ struct Fault {
     symptom: Symptom,
     /// The constructs that its cases have in common.
     signature: Signature,
-    /// How many cases that the signature missed were minimized to this same fault.
-    repeats: u64,
 }
 
 /// What stays the same when a failing case shrinks.
@@ -37,7 +38,7 @@ impl Symptom {
             Failure::Rejected(messages) | Failure::Crashed(messages) => {
                 let line = messages
                     .lines()
-                    .find(|line| line.contains("error"))
+                    .find(|line| line.contains("error:"))
                     .or(messages.lines().next())
                     .unwrap_or_default();
                 line.split_once("error: ").map_or(line, |(_, message)| message)
@@ -66,6 +67,8 @@ pub(super) struct Faults<'a> {
     pairing: &'a Pairing,
     faults: Vec<Fault>,
     passed: Vec<Signature>,
+    /// How many failing cases no signature accounted for.
+    strangers: u64,
 }
 
 /// The signatures of the known faults that no case has been seen to hold and compile.
@@ -82,7 +85,7 @@ impl Suspects {
 
 impl<'a> Faults<'a> {
     pub fn new(pairing: &'a Pairing) -> Self {
-        Self { pairing, faults: Vec::new(), passed: Vec::new() }
+        Self { pairing, faults: Vec::new(), passed: Vec::new(), strangers: 0 }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -163,10 +166,9 @@ impl<'a> Faults<'a> {
             self.count(fault);
             return Ok(None);
         }
-        if let Some(fault) =
-            self.faults.iter().position(|fault| fault.symptom == symptom && !(fault.repeats + 1).is_power_of_two())
-        {
-            self.faults[fault].repeats += 1;
+                self.strangers += 1;
+        let due = self.strangers <= FREE_MINIMIZATIONS || self.strangers.is_power_of_two();
+        if let Some(fault) = self.faults.iter().position(|fault| fault.symptom == symptom).filter(|_| !due) {
             self.count(fault);
             return Ok(None);
         }
@@ -221,11 +223,8 @@ impl<'a> Faults<'a> {
             Evidence { messages, index, ..evidence },
         );
         match self.faults.iter_mut().find(|fault| fault.finding.id == finding.id) {
-            Some(fault) => {
-                fault.finding.count += 1;
-                fault.repeats += 1;
-            }
-            None => self.faults.push(Fault { finding, symptom, signature: Signature::of(&shrunk.unit), repeats: 0 }),
+            Some(fault) => fault.finding.count += 1,
+            None => self.faults.push(Fault { finding, symptom, signature: Signature::of(&shrunk.unit) }),
         }
     }
 }

@@ -107,6 +107,17 @@ pub struct Qualifiers {
     pub atomic: bool,
 }
 
+impl std::ops::BitOr for Qualifiers {
+    type Output = Self;
+    fn bitor(self, other: Self) -> Self {
+        Self {
+            constant: self.constant | other.constant,
+            volatile: self.volatile | other.volatile,
+            atomic: self.atomic | other.atomic,
+        }
+    }
+}
+
 /// What a function takes and returns.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {

@@ -50,6 +50,8 @@ pub(super) struct Made {
     pub hollow: bool,
     pub has_flexible: bool,
     pub qualified: bool,
+    /// Whether it, or its innermost element, is atomic.
+    pub atomic: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +62,6 @@ pub(super) enum Class {
     Floating,
     BitInt,
     Array,
-    Atomic,
     Other,
 }
 
@@ -74,7 +75,7 @@ impl Made {
             tiles: true,
             hollow: false,
             has_flexible: false,
-            qualified: false,
+            qualified: false, atomic: false,
         }
     }
 

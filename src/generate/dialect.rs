@@ -2,7 +2,7 @@
 
 use super::feature::Standing;
 use super::{Feature, Features};
-use crate::abi::{Abi, EnumSizing};
+use crate::abi::{Abi, EnumSizing, MsStructRules, RecordRules};
 use crate::ctype::{Align, Mode, Scalar, Size};
 
 /// The least and greatest values of generated enums: each side of every boundary of a size.
@@ -81,7 +81,7 @@ const BIT_INT_LIMITS: [u32; 3] = [64, 128, 256];
 impl Query {
     /// Every query. For a GCC or Clang, those whose answer is known are left out: to refuse such a feature is a fault.
     pub fn all(gnu: bool) -> Vec<Self> {
-        let features = Features::ALL.iter().filter(|feature| !gnu || feature.standing() == Standing::Varies);
+        let features = Features::ALL.iter().filter(|feature| !gnu || !feature.is_assured());
         let enums = (0..ENUM_RANGES.len()).flat_map(|range| [false, true].map(|packed| Self::Enum { range, packed }));
         (features.map(Self::Feature).chain(Scalar::ALL.map(Self::Scalar)).chain([Self::Pointer]))
             .chain(Mode::ALL.map(Self::Mode))
@@ -128,6 +128,11 @@ impl Query {
             Self::Enum { range, .. } => range + 1 < ENUM_RANGES.len(),
             Self::Feature(_) | Self::BitInt(_) => false,
         }
+    }
+
+    /// Whether a crash on it is a known one, which cases are not to find again.
+    pub fn is_fragile(self) -> bool {
+        matches!(self, Self::Feature(feature) if feature.standing() == Standing::Fragile)
     }
 
     /// The size and alignment that `abi` lets one expect. An enum's size is the least that it could be.
@@ -177,7 +182,7 @@ impl Dialect {
     /// The dialect before any answer: nothing, or for a GCC or Clang the features that they all have.
     pub fn new(gnu: bool) -> Self {
         Self {
-            features: Features::ALL.iter().filter(|feature| gnu && feature.standing() != Standing::Varies).collect(),
+            features: Features::ALL.iter().filter(|feature| gnu && feature.is_assured()).collect(),
             scalars: [None; Scalar::ALL.len()],
             pointer: None,
             modes: [None; Mode::ALL.len()],
@@ -188,11 +193,17 @@ impl Dialect {
 
     /// A dialect for use with no compiler: every feature whose types `abi` has, whether a real compiler takes it or not.
     pub fn imagined(abi: &Abi) -> Self {
-        let mut dialect = Self { features: Features::ALL, ..Self::new(true) };
+        let mut dialect = Self::new(true);
         for query in Query::all(true) {
             query.expected(abi).into_iter().for_each(|measure| dialect.accept(query, Some(measure)));
         }
-        dialect.features.0 &= !(u128::from(true) << Feature::TaggedAnonymous as u32);
+        let unit_sizes_matter = abi.ms_struct == MsStructRules::Llvm && abi.record_rules != RecordRules::Microsoft;
+        let lacking = [
+            (Feature::TaggedAnonymous, !abi.tagged_anonymous_members),
+            (Feature::OddBitIntMsFields, unit_sizes_matter),
+            (Feature::OddBitIntFields, unit_sizes_matter && abi.record_rules == RecordRules::MsStruct),
+        ];
+        dialect.features = Features::ALL.iter().filter(|&feature| !lacking.contains(&(feature, true))).collect();
         dialect
     }
 

@@ -12,6 +12,8 @@ pub(super) enum Standing {
     Gnu,
     /// It depends on the compiler, its version or the target.
     Varies,
+    /// Some compilers crash on it or contradict themselves, which docs/compilers.md lists.
+    Fragile,
 }
 
 macro_rules! features {
@@ -91,6 +93,10 @@ features! {
     Int128 "int128" Varies "struct s@ { __int128 a; };",
     BitInt "bit-int" Varies "struct s@ { _BitInt(7) a : 3; };",
     AtomicBitInt "atomic-bit-int" Varies "struct s@ { _Atomic(_BitInt(7)) a; };",
+    NarrowBitIntFields "narrow-bit-int-fields" Fragile "struct s@ { _BitInt(4) a : 1; } v@ = {-1};",
+    OddBitIntFields "odd-bit-int-fields" Fragile "struct s@ { _BitInt(96) a : 1; } __attribute__((packed)); _Static_assert(_Alignof(struct s@) == 1, \"\");",
+    OddBitIntMsFields "odd-bit-int-ms-fields" Fragile "struct s@ { _BitInt(96) a : 1; } __attribute__((packed, ms_struct)); _Static_assert(_Alignof(struct s@) == 1, \"\");",
+    AtomicArrayTypedefs "atomic-array-typedefs" Varies "typedef _Atomic int t@[2]; struct s@ { t@ a; };",
     ExtraFloats "extra-floats" Gnu "/* _Float16, _Float128 and __float128, each where the compiler has it */",
     Declspec "declspec" Varies "struct __declspec(align(8)) s@ { int __declspec(align(8)) a; };",
     FixedEnums "fixed-enums" Varies "enum e@ : short { a@ };",
@@ -99,6 +105,13 @@ features! {
     MisalignedArrays "misaligned-arrays" Varies "typedef char t@ __attribute__((aligned(2))); struct s@ { t@ a[3]; };",
     HollowArrays "hollow-arrays" Varies "struct s@ { struct t@ { long long a[0]; } b[2]; };",
     TaggedAnonymous "tagged-anonymous" Varies "struct t@ { int a; }; struct s@ { struct t@; }; int v@ = sizeof ((struct s@ *)0)->a;",
+}
+
+impl Feature {
+    /// Whether every GCC and Clang has it.
+    pub(super) fn is_assured(self) -> bool {
+        matches!(self.standing(), Standing::Iso | Standing::Gnu)
+    }
 }
 
 /// A set of [`Feature`]s.

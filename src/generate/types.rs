@@ -42,8 +42,16 @@ impl Case<'_> {
             6 => self.unusual_scalar().filter(|made| made.bits > 0),
             _ => None,
         };
-        let base = base.unwrap_or_else(|| self.integer());
+        let base = base.filter(|made| self.survives_bit_field(made)).unwrap_or_else(|| self.integer());
         self.qualify(base)
+    }
+
+    /// Whether the compiler is sound on a bit-field of this type.
+    fn survives_bit_field(&self, made: &Made) -> bool {
+        let may_be_ms_struct = self.has(Feature::MsStruct) || self.has(Feature::PragmaMsStruct);
+        let odd_allowed = self.allows(if may_be_ms_struct { Feature::OddBitIntMsFields } else { Feature::OddBitIntFields });
+        made.class != Class::BitInt
+            || ((made.bits >= 8 || self.allows(Feature::NarrowBitIntFields)) && (made.bounds.least_size.is_power_of_two() || odd_allowed))
     }
 
     /// A type that an array can have as its element.
@@ -165,9 +173,10 @@ impl Case<'_> {
 
     fn atomic(&mut self, mut made: Made) -> Made {
         let possible = match made.class {
-            Class::Array | Class::Atomic => false,
-            Class::BitInt => self.allows(Feature::AtomicBitInt),
-            _ => !made.qualified && !made.has_flexible,
+            Class::Array => false,
+            _ if made.qualified || made.has_flexible => false,
+ Class::BitInt => self.allows(Feature::AtomicBitInt),
+ _ => true,
         };
         if !(possible && self.uses(Feature::Atomic, 6)) {
             return made;
@@ -181,7 +190,7 @@ impl Case<'_> {
         }
         let (inner, qualifiers) = (Box::new(made.ty), Qualifiers { atomic: true, ..Qualifiers::default() });
         let ty = if self.dice.one_in(2) { Type::Atomic(inner) } else { Type::Qualified(qualifiers, inner) };
-        Made { ty, bits: 0, class: Class::Atomic, qualified: true, ..made }
+        Made { ty, bits: 0, class: Class::Other, qualified: true, atomic: true, ..made }
     }
 
     fn qualify(&mut self, made: Made) -> Made {
@@ -205,6 +214,9 @@ impl Case<'_> {
 
     fn typedef(&mut self, target: fn(&mut Self) -> Made) -> Option<Made> {
         let mut made = self.has(Feature::Typedefs).then(|| target(self))?;
+        if made.class == Class::Array && made.atomic && !self.allows(Feature::AtomicArrayTypedefs) {
+            return Some(made);
+        }
         let replacement = self.mode(&mut made, 3);
         Some(self.define_typedef(made, replacement))
     }

@@ -5,7 +5,7 @@ use super::layouts::Definitions;
 use super::shape::{Kind, Shape};
 use super::{Coverage, Fault, LayoutError, Rule};
 use crate::abi::{Abi, Binding, Repeated};
-use crate::ctype::{Align, Attribute, Bits, Member, Type, Typedef};
+use crate::ctype::{Align, Attribute, Bits, Member, Qualifiers, Type, Typedef};
 
 /// The alignment that an attribute asks for.
 pub(super) fn alignment(attribute: &Attribute, abi: &Abi) -> Option<Align> {
@@ -56,7 +56,7 @@ impl Resolver<'_> {
             Type::Enum(id) => self.definitions.enumeration(*id)?,
             Type::Typedef(id) => self.definitions.typedef(*id)?,
             Type::Atomic(inner) => self.shape(inner)?.atomic(abi, self.coverage),
-            Type::Qualified(qualifiers, inner) => self.qualified(inner, qualifiers.atomic)?.1,
+            Type::Qualified(qualifiers, inner) => self.shape(inner)?.qualified(*qualifiers, abi, self.coverage),
             Type::Array(element, length) => self.array(element, *length)?,
             Type::Attributed(_, inner) if self.binds_to_declaration(inner) => self.shape(inner)?,
             Type::Attributed(attributes, inner) => {
@@ -66,20 +66,16 @@ impl Resolver<'_> {
         })
     }
 
-    /// The shape of a type without and with the qualifiers that are written on it.
-    fn qualified(&mut self, inner: &Type, atomic: bool) -> Result<(Shape, Shape), LayoutError> {
-        let plain = self.shape(inner)?;
-        Ok((plain, if atomic { plain.atomic(self.abi, self.coverage) } else { Shape { qualified: true, ..plain } }))
-    }
-
     /// GCC builds an array of the unqualified element and qualifies it afterwards. If the qualifier was inside a
     /// typedef, it drops the typedef's alignment with it (corpus: qualified-elements).
     fn array(&mut self, element: &Type, length: Option<u64>) -> Result<Shape, LayoutError> {
         let (named, shape) = match element {
-            Type::Qualified(qualifiers, inner) => self.qualified(inner, qualifiers.atomic)?,
+            Type::Qualified(qualifiers, inner) => {
+                self.shape(inner).map(|named| (named, named.qualified(*qualifiers, self.abi, self.coverage)))?
+            }
             _ => self.shape(element).map(|shape| (shape, shape))?,
         };
-        let align = match (self.abi.qualified_elements_lose_align, named.qualified) {
+        let align = match (self.abi.qualified_elements_lose_align, named.qualifiers != Qualifiers::default()) {
             (false, _) => shape.align,
             (true, false) => named.align,
             (true, true) => named.bare_align,
@@ -96,7 +92,8 @@ impl Resolver<'_> {
         if self.abi.pointer_attributes == Binding::Type {
             return None;
         }
-        let attributes = ty.layers().filter_map(|layer| match layer {
+        let declarator = ty.layers().take_while(|layer| !matches!(layer, Type::Atomic(_)));
+        let attributes = declarator.filter_map(|layer| match layer {
             Type::Attributed(attributes, inner) if self.binds_to_declaration(inner) => Some(attributes),
             _ => None,
         });
@@ -167,6 +164,11 @@ impl Resolver<'_> {
             field.shape = self.replaced(field.shape, attribute)?.unwrap_or(field.shape);
             field.align = field.align.max(alignment(attribute, self.abi));
             match *attribute {
+                // A later attribute may give the member a type that it would have mattered to (corpus: packed-then-mode).
+                Attribute::Packed
+                    if self.abi.packed_bytes_forget
+                        && field.width.is_none()
+                        && field.shape.align.value == Align::ONE => {}
                 Attribute::Packed => field.packed = true,
                 Attribute::Alignas(align) => alignas = alignas.max(Some(align)),
                 _ => {}

@@ -27,7 +27,7 @@ pub(super) fn shape(
     if let Some(align) = aligned.filter(|_| abi.aligned_enums) {
         shape = shape.aligned(align);
     }
-    Ok(Shape { bare_align: shape.align, scalar_size: None, qualified: false, ..shape })
+    Ok(Shape { bare_align: shape.align, scalar_size: None, qualifiers: Default::default(), ..shape })
 }
 
 fn underlying(definition: &Enum, packed: bool, abi: &Abi, coverage: &mut Coverage) -> Shape {

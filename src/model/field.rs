@@ -62,6 +62,13 @@ pub(super) struct Frame<'a> {
     pub align: Option<Align>,
 }
 
+impl Frame<'_> {
+    /// See [`align_in_window`](super::system_v::align_in_window).
+    pub fn window(&self) -> Option<Align> {
+        self.abi.biggest_align.map(|biggest| self.align.map_or(biggest, |align| align.max(biggest)))
+    }
+}
+
 /// A record so far.
 #[derive(Clone, Copy)]
 pub(super) struct Progress {
@@ -76,7 +83,11 @@ impl Progress {
     pub fn start(frame: &Frame) -> Self {
         let least = if frame.packed { Align::ONE } else { frame.abi.min_record_align.capped(frame.pack) };
         let value = frame.align.map_or(least, |align| align.max(least));
-        Self { end: Bits::ZERO, align: Alignment { value, explicit: frame.align.is_some() }, required_align: None }
+        Self {
+            end: Bits::ZERO,
+            align: Alignment { value, explicit: frame.align.is_some() },
+            required_align: frame.align,
+        }
     }
 
     /// The first bit that the next member may take.
@@ -86,6 +97,10 @@ impl Progress {
 
     pub fn reach(&mut self, end: Bits) {
         self.end = self.end.max(end);
+    }
+
+    pub fn pad_tail(&mut self) {
+        self.end = self.end.align_up(self.align.value);
     }
 
     pub fn raise(&mut self, align: Align) {
@@ -98,8 +113,8 @@ pub(super) trait Builder {
     fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement;
 
     /// Adds the tail padding.
-    fn finish(&mut self, _frame: &Frame, record: &mut Progress) {
-        record.end = record.end.align_up(record.align.value);
+    fn finish(&mut self, record: &mut Progress) {
+        record.pad_tail();
     }
 }
 

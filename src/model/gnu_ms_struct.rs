@@ -10,65 +10,20 @@ use crate::ctype::{Align, Bits, Size};
 
 /// The storage unit that the last member, a bit-field, is in.
 #[derive(Clone, Copy)]
-struct Unit {
+struct OpenUnit {
     size: Size,
     end: Bits,
 }
 
 #[derive(Default)]
 pub(super) struct GnuMsStruct {
-    unit: Option<Unit>,
+    unit: Option<OpenUnit>,
 }
 
 impl Builder for GnuMsStruct {
     fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
-        let next = record.next(frame);
-        let open = self.unit.take().filter(|_| !frame.is_union);
-        let of_type = if field.packed { Align::ONE } else { field.shape.align.value.capped(frame.pack) };
-        let (own, plain_rule) = match field.width {
-            None => {
-                let (align, rule) = plain_alignment(frame, field);
-                record.align.explicit |= align.explicit;
-                (Some(align.value), if of_type > align.value { Rule::Natural } else { rule })
-            }
-            Some(width) => {
-                record.align.explicit |= field.align.is_some();
-                (own_alignment(frame, field, whole_integer(frame, field, width, next)), Rule::UnitStarted)
-            }
-        };
-
-        // A zero-width bit-field that ends a unit aligns the record even if it is packed (corpus: ms-pack-zero-width).
-        match field.width {
-            None => record.raise(of_type),
-            Some(Bits::ZERO) if open.is_some() => record.raise(field.shape.align.value.capped(frame.pack)),
-            Some(width) if width > Bits::ZERO && !field.packed => record.raise(of_type),
-            Some(_) => return self.position(frame, record, field, open, own, of_type, plain_rule),
-        }
-        record.raise(own.unwrap_or(Align::ONE));
-        self.position(frame, record, field, open, own, of_type, plain_rule)
-    }
-
-    fn finish(&mut self, frame: &Frame, record: &mut Progress) {
-        if let Some(unit) = self.unit.filter(|_| !frame.is_union) {
-            record.reach(unit.end);
-        }
-        record.end = record.end.align_up(record.align.value);
-    }
-}
-
-impl GnuMsStruct {
-    #[expect(clippy::too_many_arguments, reason = "the second half of `place`")]
-    fn position(
-        &mut self,
-        frame: &Frame,
-        record: &mut Progress,
-        field: &Field,
-        open: Option<Unit>,
-        own: Option<Align>,
-        of_type: Align,
-        plain_rule: Rule,
-    ) -> Placement {
-        let next = record.next(frame);
+        let (next, open) = (record.next(frame), self.unit.take());
+        let (own, plain_rule) = align_record(frame, record, field, open.is_some());
         let same_size = open.filter(|unit| unit.size == field.shape.size);
         if let (Some(unit), Some(width)) = (same_size, field.width)
             && width > Bits::ZERO
@@ -81,8 +36,7 @@ impl GnuMsStruct {
 
         // Whether the member needs its own alignment is decided before the rest of the unit is skipped (corpus:
         // ms-realign).
-        let own = own.filter(|&own| !next.is_aligned(own));
-        let start = aligned(open.map_or(next, |unit| unit.end), own);
+        let start = aligned(open.map_or(next, |unit| unit.end), own.filter(|&own| !next.is_aligned(own)));
         let (by_type, rule) = match (field.width, open) {
             (None, _) => (true, plain_rule),
             (Some(Bits::ZERO), None) => (false, Rule::ZeroWidthIgnored),
@@ -91,12 +45,43 @@ impl GnuMsStruct {
             (Some(_), Some(_)) if same_size.is_some() => (false, Rule::UnitFull),
             (Some(_), Some(_)) => (true, Rule::UnitSizeChanged),
         };
-        let offset = if by_type { align_in_window(frame, start, start, of_type) } else { start };
-        if field.width > Some(Bits::ZERO) {
-            self.unit = Some(Unit { size: field.shape.size, end: offset + field.shape.size.bits() });
+        let of_type = by_type.then(|| type_alignment(frame, field));
+        let anchor = if open.is_some() || own >= frame.window() { start } else { next };
+        let offset = of_type.map_or(start, |align| align_in_window(frame, anchor, start, align));
+        if field.width > Some(Bits::ZERO) && !frame.is_union {
+            self.unit = Some(OpenUnit { size: field.shape.size, end: offset + field.shape.size.bits() });
         }
-        let placement = field.place(offset, own.max(by_type.then_some(of_type)), rule);
+        let placement = field.place(offset, own.max(of_type), rule);
         record.reach(offset + placement.size);
         placement
     }
+
+    fn finish(&mut self, record: &mut Progress) {
+        self.unit.iter().for_each(|unit| record.reach(unit.end));
+        record.pad_tail();
+    }
+}
+
+/// The ABI's cap on members does not apply to it (corpus: ms-double).
+fn type_alignment(frame: &Frame, field: &Field) -> Align {
+    if field.packed { Align::ONE } else { field.shape.align.value.capped(frame.pack) }
+}
+
+/// Raises the record's alignment for a member. It gives the alignment that the member has apart from its type's, and
+/// the rule that places it if it is plain.
+fn align_record(frame: &Frame, record: &mut Progress, field: &Field, ends_unit: bool) -> (Option<Align>, Rule) {
+    let Some(width) = field.width else {
+        let (own, rule) = plain_alignment(frame, field);
+        record.align.explicit |= own.explicit;
+        record.raise(own.value.max(type_alignment(frame, field)));
+        return (Some(own.value), if rule == Rule::MemberCap { Rule::Natural } else { rule });
+    };
+    let own = own_alignment(frame, field, whole_integer(frame, field, width, record.next(frame)));
+    record.align.explicit |= field.align.is_some();
+    // A zero-width bit-field that ends a unit aligns the record even if it is packed (corpus: ms-pack-zero-width).
+    let aligns_record = if width == Bits::ZERO { ends_unit } else { !field.packed };
+    if aligns_record {
+        record.raise(field.shape.align.value.capped(frame.pack).max(own.unwrap_or(Align::ONE)));
+    }
+    (own, Rule::UnitStarted)
 }

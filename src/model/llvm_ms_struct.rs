@@ -7,11 +7,16 @@ use super::Rule;
 use super::field::{Builder, Field, Frame, Placement, Progress, aligned};
 use super::microsoft::OpenUnit;
 use super::system_v::place_plain;
-use crate::ctype::{Align, Bits};
+use crate::ctype::{Align, Bits, Size};
+
+/// Clang counts a unit's bits in a byte, and so forgets a unit of this size at once (corpus: ms-bitint-bits).
+const NEVER_SHARED: Size = Size::from_bytes(32);
 
 #[derive(Default)]
 pub(super) struct LlvmMsStruct {
     unit: Option<OpenUnit>,
+    /// The end of the units that a zero-width bit-field has moved back into.
+    least_end: Bits,
 }
 
 impl Builder for LlvmMsStruct {
@@ -33,20 +38,19 @@ impl Builder for LlvmMsStruct {
             let next = open.filter(|unit| unit.size == size).map_or(record.end, |unit| unit.next);
             record.raise(align.unwrap_or(Align::ONE));
             let offset = aligned(next, align);
-            self.rewind(record, offset);
+            self.least_end = self.least_end.max(std::mem::replace(&mut record.end, offset));
             return field.place(offset, align, if open.is_some() { Rule::ZeroWidth } else { Rule::ZeroWidthIgnored });
         }
         let align = field.align.map_or(by_size, |own| own.max(by_size)).capped(frame.pack);
         record.raise(align);
         let (unit, placement) = OpenUnit::place(open, record, field, width, align);
-        self.unit = Some(unit);
+        self.unit = Some(unit).filter(|unit| unit.size < NEVER_SHARED);
         placement
     }
-}
 
-impl LlvmMsStruct {
-    fn rewind(&mut self, record: &mut Progress, offset: Bits) {
-        record.end = offset;
+    fn finish(&mut self, record: &mut Progress) {
+        record.reach(self.least_end);
+        record.pad_tail();
     }
 }
 

@@ -82,9 +82,8 @@ impl Builder for Microsoft {
         }
     }
 
-    fn finish(&mut self, frame: &Frame, record: &mut Progress) {
-        record.required_align = record.required_align.max(frame.align);
-        record.end = record.end.align_up(record.align.value);
+    fn finish(&mut self, record: &mut Progress) {
+        record.pad_tail();
         if record.end == Bits::ZERO {
             let roomy = record.required_align.is_some_and(|required| required.bytes() >= EMPTY_RECORD.bytes());
             record.end = if roomy { record.align.value.bits() } else { EMPTY_RECORD.bits() };

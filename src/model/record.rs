@@ -98,7 +98,7 @@ impl<'a> Heading<'a> {
         for field in fields {
             placed(builder.place(&self.frame, &mut record, field));
         }
-        builder.finish(&self.frame, &mut record);
+        builder.finish(&mut record);
         if self.family == RuleFamily::Microsoft {
             record.align.explicit = self.frame.align.is_some();
         }
@@ -122,6 +122,10 @@ pub(super) fn lay_out(
         let field = resolver.field(member, heading.frame.packed).map_err(blame)?;
         if field.shape.kind == Kind::Flexible && !heading.frame.is_union && index + 1 < record.members.len() {
             return Err(blame(Fault::Invalid("a flexible array must be the last member").into()));
+        }
+        if heading.family == RuleFamily::LlvmMsStruct && field.width.is_some() && !field.shape.size.bytes().is_power_of_two() {
+            let reason = "under `ms_struct` the compiler gives this bit-field an alignment that is no power of two";
+            return Err(blame(Fault::Unmodelled(reason.into()).into()));
         }
         fields.push(field);
     }

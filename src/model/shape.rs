@@ -3,7 +3,7 @@
 use super::register::Register;
 use super::{Coverage, Fault, Rule};
 use crate::abi::{Abi, AtomicRule, CapScope, Extent};
-use crate::ctype::{Align, Bits, Mode, Scalar, Size};
+use crate::ctype::{Align, Bits, Mode, Qualifiers, Scalar, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -50,7 +50,8 @@ pub(super) struct Shape {
     pub register_align: Align,
     /// Whether it, or its innermost element, is of a kind that `member_align_cap` applies to.
     pub cappable: bool,
-    pub qualified: bool,
+    /// Its qualifiers, or its innermost element's.
+    pub qualifiers: Qualifiers,
 }
 
 impl Shape {
@@ -66,7 +67,7 @@ impl Shape {
             register,
             register_align: align.value,
             cappable: matches!(register, Register::Integer | Register::Double),
-            qualified: false,
+            qualifiers: Qualifiers::default(),
         }
     }
 
@@ -156,7 +157,7 @@ impl Shape {
                 ));
             }
         };
-        Ok(Self { qualified: self.qualified, ..shape })
+        Ok(Self { qualifiers: self.qualifiers, ..shape })
     }
 
     /// A vector is aligned to its size, whatever its element's alignment (corpus: wide-vector).
@@ -174,7 +175,7 @@ impl Shape {
             _ => Register::Memory,
         };
         let shape = Self::new(size, Alignment::natural(align), Kind::Other, register);
-        Ok(Self { qualified: self.qualified, register_align: Register::align(size, abi), ..shape })
+        Ok(Self { qualifiers: self.qualifiers, register_align: Register::align(size, abi), ..shape })
     }
 
     /// `_Atomic` aligns a type so that one instruction can load it (corpus: atomic-sizes).
@@ -198,7 +199,16 @@ impl Shape {
         };
         coverage.note_if(shape.align.value != self.align.value, Rule::AtomicAligns);
         coverage.note_if(shape.size != self.size, Rule::AtomicPads);
-        Self { kind: Kind::Other, cappable: false, qualified: true, ..shape }
+        Self { kind: Kind::Other, cappable: false, qualifiers: Qualifiers { atomic: true, ..self.qualifiers }, ..shape }
+    }
+
+    /// This type with more qualifiers. Each new one makes an atomic type aligned again, whatever its typedef said
+    /// (corpus: requalified-atomic).
+    pub fn qualified(self, added: Qualifiers, abi: &Abi, coverage: &mut Coverage) -> Self {
+        let qualifiers = self.qualifiers | added;
+        let realigns =
+            qualifiers != self.qualifiers && (!self.qualifiers.atomic || abi.atomic_rule == AtomicRule::Align);
+        Self { qualifiers, ..if qualifiers.atomic && realigns { self.atomic(abi, coverage) } else { self } }
     }
 
     /// The type under a typedef's `aligned`, which can lower an alignment and never pads (corpus: aligned-typedef).

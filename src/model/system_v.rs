@@ -119,8 +119,7 @@ fn place_bit_field(frame: &Frame, record: &mut Progress, field: &Field, width: B
         if abi.bit_fields_align_first { (start, unit) } else { (next, own.map_or(unit, |own| own.max(unit))) };
     let crosses = crosses_unit(frame, field, tested, width, unit);
     if crosses && confined {
-        let restarted = boundary >= window(frame) && window(frame).is_some();
-        let offset = align_in_window(frame, if restarted { start } else { next }, tested, unit);
+        let offset = align_in_window(frame, if boundary >= frame.window() { start } else { next }, tested, unit);
         return field.place(offset, Some(unit), Rule::BitFieldMoves);
     }
     let rule = match whole {
@@ -143,15 +142,11 @@ fn crosses_unit(frame: &Frame, field: &Field, position: Bits, width: Bits, unit:
     position.past(unit) + width > room
 }
 
-fn window(frame: &Frame) -> Option<Align> {
-    frame.abi.biggest_align.map(|biggest| frame.align.map_or(biggest, |align| align.max(biggest)))
-}
-
 /// `position`, moved to a multiple of `align` from the start of the window that holds `anchor`.
 ///
 /// GCC keeps a position as whole windows of the machine's greatest alignment plus some bits, and rounds only the
 /// bits. A bit-field whose type is aligned to more than that ends up misaligned (corpus: bit-field-window).
 pub(super) fn align_in_window(frame: &Frame, anchor: Bits, position: Bits, align: Align) -> Bits {
-    let base = window(frame).map_or(Bits::ZERO, |window| anchor - anchor.past(window));
+    let base = frame.window().map_or(Bits::ZERO, |window| anchor - anchor.past(window));
     base + (position - base).align_up(align)
 }

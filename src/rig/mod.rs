@@ -48,6 +48,7 @@ fn survey(prober: &Prober, abi: &Abi) -> Result<Dialect, Failure> {
             }
             Ok(_) => dialect.accept(query, None),
             Err(Failure::Rejected(_)) if !(gnu && query.is_assured()) => {}
+            Err(_) if query.is_fragile() => {}
             // Any other failure is a fault of the compiler, which cases are to find.
             Err(_) => dialect.accept(query, query.expected(abi)),
         }

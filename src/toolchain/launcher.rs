@@ -144,6 +144,8 @@ impl Scratch<'_> {
         let (output, messages) = (File::create(self.path("stdout"))?, File::create(self.path("stderr"))?);
         let mut child = command.to_command();
         child.args(paths).env("TMPDIR", self.workspace.folder.path()).env("LC_ALL", "C");
+        // A crashing Clang would spend most of a second on naming its stack frames.
+        child.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         child.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(messages.try_clone()?);
         let mut child = child
             .process_group(self.workspace.group())
