@@ -13,6 +13,6 @@ pub use catalog::{Catalog, CatalogError};
 pub use parameters::{Abi, Change, Parameter};
 pub use target::{Family, Target, Version};
 pub use value::{
-    AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
+    AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
     WideFloat,
 };

@@ -6,7 +6,7 @@ use toml::Value;
 
 use super::value::Setting;
 use super::{
-    AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
+    AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
     WideFloat,
 };
 use crate::ctype::{Align, ByteOrder, Scalar};
@@ -145,16 +145,17 @@ parameters! {
         "a record that fits a register remembered that an attribute aligned it");
     /// Which of several alignments on one typedef or record counts.
     repeated_align: Repeated => named;
-    /// What an attribute after a pointer's `*` belongs to. The reader follows it for attributes in a declarator's
-    /// parentheses, in a type name, before an anonymous member and on a tag that is not defined yet.
     /// Whether `packed` is dropped from a member whose type, at that point of the list, is aligned to one byte.
     packed_bytes_forget: bool => either(
         "`packed` on a byte were forgotten before `mode` or `vector_size` made it wider",
         "`packed` on a byte still held after `mode` or `vector_size` made it wider");
-    /// What an attribute after a pointer's `*` belongs to.
+    /// Which attributes on an anonymous struct or union member count.
+    anonymous_attributes: AnonymousAttributes => named;
+    /// What an attribute after a pointer's `*` belongs to. The reader follows it for attributes in a declarator's
+    /// parentheses, in a type name and on a tag that is not defined yet.
     pointer_attributes: Binding => named;
-    /// Whether `aligned` on an enum counts. Where it does not, it also cancels a `packed` that follows it.
-    aligned_enums: bool => either("`aligned` on an enum were honoured", "`aligned` on an enum were ignored");
+    /// What `aligned` does to an enum. Where it is ignored, it also cancels a `packed` that follows it.
+    aligned_enums: AlignedEnums => named;
     /// Whether `__declspec(align(n))` counts.
     declspec_align: bool => either("`__declspec(align)` were honoured", "`__declspec(align)` were ignored");
     /// The least alignment of a record that is not packed.

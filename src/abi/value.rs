@@ -171,6 +171,19 @@ rule_choices! {
         DoubleDouble => "a wide `long double` were a pair of `double`s",
     }
 
+    /// What `aligned` does to an enum.
+    AlignedEnums {
+        #[default] Ignored => "`aligned` on an enum were ignored",
+        Aligned => "`aligned` on an enum set its alignment",
+        Padded => "`aligned` on an enum raised its alignment and its size",
+    }
+
+    /// Which attributes on an anonymous struct or union member count.
+    AnonymousAttributes {
+        #[default] OnlyAlignas => "only `_Alignas` counted on an anonymous member",
+        OnlyUntagged => "attributes counted on an anonymous member unless its type has a name",
+    }
+
     /// What `_Atomic` does to a type.
     AtomicRule {
         #[default] Align => "`_Atomic` only raised the alignment of a type whose size is a power of two",

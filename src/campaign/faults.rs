@@ -166,7 +166,7 @@ impl<'a> Faults<'a> {
             self.count(fault);
             return Ok(None);
         }
-                self.strangers += 1;
+        self.strangers += 1;
         let due = self.strangers <= FREE_MINIMIZATIONS || self.strangers.is_power_of_two();
         if let Some(fault) = self.faults.iter().position(|fault| fault.symptom == symptom).filter(|_| !due) {
             self.count(fault);

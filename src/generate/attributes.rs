@@ -96,8 +96,17 @@ impl Case<'_> {
         list
     }
 
+    pub(super) fn anonymous_attributes(&mut self, made: &mut Made) -> Vec<Attribute> {
+        let mut list = Vec::new();
+        self.aligned(Feature::Aligned, 6, &mut list);
+        self.insert_if(Feature::Packed, 8, Attribute::Packed, &mut list);
+        list.extend(self.alignas(made));
+        list.iter().filter_map(asked_align).for_each(|align| made.may_align_to(align));
+        list
+    }
+
     /// `_Alignas` cannot lower an alignment.
-    pub(super) fn alignas(&mut self, made: &mut Made) -> Option<Attribute> {
+    fn alignas(&mut self, made: &mut Made) -> Option<Attribute> {
         let align = self.uses(Feature::Alignas, 12).then(|| self.alignment().max(made.bounds.most_align))?;
         made.may_align_to(align);
         Some(Attribute::Alignas(align))

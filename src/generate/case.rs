@@ -75,7 +75,8 @@ impl Made {
             tiles: true,
             hollow: false,
             has_flexible: false,
-            qualified: false, atomic: false,
+            qualified: false,
+            atomic: false,
         }
     }
 

@@ -115,7 +115,7 @@ impl Case<'_> {
         if depth < DEEPEST && self.uses(Feature::Anonymous, 8) {
             let untagged = !self.uses(Feature::TaggedAnonymous, 3);
             let mut made = self.record(depth + 1, untagged);
-            let attributes = self.alignas(&mut made).into_iter().collect();
+            let attributes = self.anonymous_attributes(&mut made);
             return body.push(Member { attributes, ..Member::unnamed(made.ty.clone()) }, &made);
         }
         let made = if depth < DEEPEST && self.uses(Feature::Nesting, 8) {

@@ -49,9 +49,11 @@ impl Case<'_> {
     /// Whether the compiler is sound on a bit-field of this type.
     fn survives_bit_field(&self, made: &Made) -> bool {
         let may_be_ms_struct = self.has(Feature::MsStruct) || self.has(Feature::PragmaMsStruct);
-        let odd_allowed = self.allows(if may_be_ms_struct { Feature::OddBitIntMsFields } else { Feature::OddBitIntFields });
+        let odd_allowed =
+            self.allows(if may_be_ms_struct { Feature::OddBitIntMsFields } else { Feature::OddBitIntFields });
         made.class != Class::BitInt
-            || ((made.bits >= 8 || self.allows(Feature::NarrowBitIntFields)) && (made.bounds.least_size.is_power_of_two() || odd_allowed))
+            || ((made.bits >= 8 || self.allows(Feature::NarrowBitIntFields))
+                && (made.bounds.least_size.is_power_of_two() || odd_allowed))
     }
 
     /// A type that an array can have as its element.
@@ -175,8 +177,8 @@ impl Case<'_> {
         let possible = match made.class {
             Class::Array => false,
             _ if made.qualified || made.has_flexible => false,
- Class::BitInt => self.allows(Feature::AtomicBitInt),
- _ => true,
+            Class::BitInt => self.allows(Feature::AtomicBitInt),
+            _ => true,
         };
         if !(possible && self.uses(Feature::Atomic, 6)) {
             return made;

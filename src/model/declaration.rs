@@ -4,7 +4,7 @@ use super::field::Field;
 use super::layouts::Definitions;
 use super::shape::{Kind, Shape};
 use super::{Coverage, Fault, LayoutError, Rule};
-use crate::abi::{Abi, Binding, Repeated};
+use crate::abi::{Abi, AnonymousAttributes, Binding, Repeated};
 use crate::ctype::{Align, Attribute, Bits, Member, Qualifiers, Type, Typedef};
 
 /// The alignment that an attribute asks for.
@@ -153,14 +153,27 @@ impl Resolver<'_> {
             }
         }
         if !member.attributes.is_empty() {
-            self.apply_to_field(&mut field, &member.attributes)?;
+            self.apply_to_field(&mut field, member)?;
         }
         Ok(field)
     }
 
-    fn apply_to_field(&mut self, field: &mut Field, attributes: &[Attribute]) -> Result<(), Fault> {
+    /// Whether an attribute has any effect on a member (corpus: anonymous-attributes).
+    fn counts(&self, attribute: &Attribute, member: &Member) -> bool {
+        !member.is_anonymous()
+            || match (self.abi.anonymous_attributes, member.ty.base()) {
+                (AnonymousAttributes::OnlyAlignas, _) => matches!(attribute, Attribute::Alignas(_)),
+                (AnonymousAttributes::OnlyUntagged, Type::Record(id)) => self.definitions.record(*id).is_ok_and(|record| !record.has_tag),
+                (AnonymousAttributes::OnlyUntagged, _) => false,
+            }
+    }
+
+    fn apply_to_field(&mut self, field: &mut Field, member: &Member) -> Result<(), Fault> {
         let (declared, mut alignas) = (field.shape, None);
-        for attribute in attributes {
+        for attribute in &member.attributes {
+            if !self.counts(attribute, member) {
+                continue;
+            }
             field.shape = self.replaced(field.shape, attribute)?.unwrap_or(field.shape);
             field.align = field.align.max(alignment(attribute, self.abi));
             match *attribute {

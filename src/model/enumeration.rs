@@ -1,9 +1,10 @@
 //! The size and alignment of an enum.
 
+use super::declaration::{alignment, repeat};
 use super::shape::Shape;
 use super::{Coverage, Fault, Rule};
-use crate::abi::{Abi, EnumSizing};
-use crate::ctype::{Align, Attribute, Enum};
+use crate::abi::{Abi, AlignedEnums, EnumSizing, Extent};
+use crate::ctype::{Align, Attribute, Enum, Size};
 
 /// The shape of an enum, given that of its fixed type if it has one (corpus: enum-sizes).
 pub(super) fn shape(
@@ -15,31 +16,34 @@ pub(super) fn shape(
     let (mut packed, mut aligned, mut mode) = (false, None::<Align>, None);
     for attribute in &definition.attributes {
         match attribute {
-            Attribute::Packed => packed |= abi.aligned_enums || aligned.is_none(),
+            Attribute::Packed => packed |= abi.aligned_enums != AlignedEnums::Ignored || aligned.is_none(),
             Attribute::Mode(wanted) => mode = Some(*wanted),
-            _ => aligned = aligned.max(super::declaration::alignment(attribute, abi)),
+            _ => aligned = repeat(aligned, alignment(attribute, abi), abi),
         }
     }
     let mut shape = fixed.unwrap_or_else(|| underlying(definition, packed, abi, coverage));
     if let Some(mode) = mode {
         shape = shape.with_mode(mode, abi)?;
     }
-    if let Some(align) = aligned.filter(|_| abi.aligned_enums) {
-        shape = shape.aligned(align);
+    match (aligned, abi.aligned_enums) {
+        (Some(align), AlignedEnums::Aligned) => shape = shape.aligned(align),
+        (Some(align), AlignedEnums::Padded) if align > shape.align.value => {
+            shape = Shape { size: Size::from_bytes(shape.size.bits().align_up(align).byte()), ..shape.aligned(align) };
+        }
+        _ => {}
     }
     Ok(Shape { bare_align: shape.align, scalar_size: None, qualifiers: Default::default(), ..shape })
 }
 
 fn underlying(definition: &Enum, packed: bool, abi: &Abi, coverage: &mut Coverage) -> Shape {
-    let needed = match abi.enum_sizing {
+    let least = match abi.enum_sizing {
         EnumSizing::AlwaysInt => return Shape::integer(abi.int, abi),
-        EnumSizing::AtLeastInt if !packed => precision(definition).max(abi.int.size().bits().count()),
-        _ => precision(definition),
+        EnumSizing::AtLeastInt if !packed => abi.int,
+        _ => Extent::BYTE,
     };
-    let widest = abi.int128.filter(|_| abi.huge_enums_widen).unwrap_or(abi.long_long);
-    let smallest = Shape::integers(abi).find(|extent| extent.size().bits().count() >= needed).unwrap_or(widest);
-    // Where `short` and `int` have one size, `int` is preferred.
-    let extent = if smallest.size() == abi.int.size() { abi.int } else { smallest };
+    let (needed, widest) = (precision(definition), abi.int128.filter(|_| abi.huge_enums_widen).unwrap_or(abi.long_long));
+    let mut candidates = std::iter::once(least).chain(Shape::integers(abi).filter(|extent| extent.size() > least.size()));
+    let extent = candidates.find(|extent| extent.size().bits().count() >= needed).unwrap_or(widest);
     coverage.note_if(extent.size() < abi.int.size(), Rule::EnumShrinks);
     coverage.note_if(extent.size() > abi.int.size(), Rule::EnumWidens);
     Shape::integer(extent, abi)

@@ -41,6 +41,7 @@ pub struct RecordLayout {
     pub pack: Option<Pack>,
     /// The byte order of its scalars.
     pub byte_order: ByteOrder,
+    pub(super) has_tag: bool,
     pub(super) shape: Shape,
     pub(super) placements: Range<usize>,
 }
@@ -123,7 +124,10 @@ pub(super) fn lay_out(
         if field.shape.kind == Kind::Flexible && !heading.frame.is_union && index + 1 < record.members.len() {
             return Err(blame(Fault::Invalid("a flexible array must be the last member").into()));
         }
-        if heading.family == RuleFamily::LlvmMsStruct && field.width.is_some() && !field.shape.size.bytes().is_power_of_two() {
+        if heading.family == RuleFamily::LlvmMsStruct
+            && field.width.is_some()
+            && !field.shape.size.bytes().is_power_of_two()
+        {
             let reason = "under `ms_struct` the compiler gives this bit-field an alignment that is no power of two";
             return Err(blame(Fault::Unmodelled(reason.into()).into()));
         }
@@ -152,6 +156,7 @@ pub(super) fn lay_out(
         family: heading.family,
         pack: heading.pack,
         byte_order: heading.byte_order,
+        has_tag: record.tag.is_some(),
         shape: shape(&heading.frame, fields, size, progress),
         placements: first..placements.len(),
     })

@@ -41,7 +41,7 @@ pub(super) struct Shape {
     pub bare_align: Alignment,
     /// `__alignof__`
     pub preferred_align: Align,
-    /// The size of the built-in scalar that this is, or is an array of, if that is a power of two.
+    /// The size of the built-in scalar that this is, or is an array of known length of, if that is a power of two.
     pub scalar_size: Option<Align>,
     /// The alignment that Microsoft's rules keep, whatever the packing.
     pub required_align: Option<Align>,
@@ -134,7 +134,8 @@ impl Shape {
     /// `mode` replaces the type, and with it any alignment that a typedef gave (corpus: mode).
     pub fn with_mode(self, mode: Mode, abi: &Abi) -> Result<Self, Fault> {
         let sized = |bytes| move |extent: &Extent| extent.size().bytes() == bytes;
-        let integer = |bytes| Self::integers(abi).chain(abi.int128).find(sized(bytes));
+        // Where `short` has the size of `int`, it is `int` that is taken.
+ let integer = |bytes| [abi.int].into_iter().chain(Self::integers(abi)).chain(abi.int128).find(sized(bytes));
         let floating = |bytes| [abi.float, abi.double, abi.long_double].into_iter().find(sized(bytes));
         let extent = match mode {
             Mode::Int8 | Mode::Byte => integer(1),
@@ -245,6 +246,7 @@ impl Shape {
             preferred_align: if align == self.align { self.preferred_align } else { align.value },
             register,
             register_align,
+ scalar_size: self.scalar_size.filter(|_| length.is_some()),
             ..self
         })
     }

@@ -177,7 +177,14 @@ impl Compiler {
     fn quiet_command(&self) -> CommandLine {
         let flags: &[&str] = match self.identity.family {
             Family::Gcc => &["-w", "-fno-lto", "-fno-diagnostics-show-caret", "-ftrack-macro-expansion=0"],
-            Family::Clang => &["-w", "-fno-lto", "-fno-caret-diagnostics", "-ferror-limit=0", "-Wno-incompatible-ms-struct", "-fno-crash-diagnostics"],
+            Family::Clang => &[
+                "-w",
+                "-fno-lto",
+                "-fno-caret-diagnostics",
+                "-ferror-limit=0",
+                "-Wno-incompatible-ms-struct",
+                "-fno-crash-diagnostics",
+            ],
             Family::Other => &[],
         };
         self.command.with(flags.iter().copied())
