@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::ctype::NamedLayout;
+use crate::probe::Method;
 
 /// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -83,6 +84,13 @@ pub struct Evidence {
     pub index: Option<u64>,
     /// The shell command that finds it again.
     pub repeat: String,
+}
+
+impl Evidence {
+    /// Whether the stores probe saw it. No other probe sees all that this one does.
+    pub fn needs_stores(&self) -> bool {
+        self.probe == Method::Stores.to_string()
+    }
 }
 
 impl Finding {

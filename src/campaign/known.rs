@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::finding::checked_id;
 use super::stored::{self, Versioned};
 use super::{Finding, StoreError, TargetSummary};
+use crate::probe::Method;
 
 /// One accepted finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +25,9 @@ pub struct Known {
     /// The only compilers that it is accepted from, such as `gcc 12` or `clang 14.0.6`. Empty means any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub compilers: Vec<String>,
+    /// Whether it takes `--probe stores` to see it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub stores: bool,
     /// Its cause, for readers of the file.
     pub cause: Option<String>,
     /// Its case, which is tested again to see whether the entry is still needed.
@@ -39,6 +43,7 @@ impl Known {
             target: Some(finding.target.clone()),
             against: finding.evidence.against.clone(),
             compilers: Vec::new(),
+            stores: finding.evidence.needs_stores(),
             cause: Some(finding.cause.clone()),
             case: Some(finding.evidence.source.clone()),
         }
@@ -46,7 +51,8 @@ impl Known {
 
     /// Its case, if it was found by this comparison and so should show again.
     pub fn case_for(&self, line: &TargetSummary) -> Option<&str> {
-        let same = self.target.is_some() && self.against == line.against;
+        let visible = !self.stores || line.probe == Method::Stores.to_string();
+        let same = visible && self.target.is_some() && self.against == line.against;
         self.case.as_deref().filter(|_| same && self.applies_to(&line.target, &line.compiler))
     }
 

@@ -21,12 +21,13 @@ fn shard_of(summary: &Summary) -> Shard {
 }
 
 /// What the shards of a run have in common, each in a phrase.
-fn settings(summary: &Summary) -> [String; 4] {
+fn settings(summary: &Summary) -> [String; 5] {
     let option = |name: &str, value: Option<u64>| value.map_or(format!("no {name}"), |value| format!("{name} {value}"));
     [
         option("seed", summary.seed),
         format!("{} shards", shard_of(summary).count),
         option("--count", summary.count),
+        format!("--features {}", summary.features.as_deref().unwrap_or("all")),
         summary.generator.clone(),
     ]
 }
@@ -44,7 +45,7 @@ pub fn merge(mut shards: Vec<(String, Summary)>) -> Result<Summary, MergeError> 
         return Err(MergeError::Doubled(a_name.clone(), b_name.clone(), shard_of(a)));
     }
     let Some((_, first)) = shards.first() else { return Ok(Summary::new(None, None)) };
-    let mut whole = Summary { count: first.count, ..Summary::new(first.seed, None) };
+    let mut whole = Summary { count: first.count, features: first.features.clone(), ..Summary::new(first.seed, None) };
     whole.notes = gaps(&shards, shard_of(first).count);
     whole.complete = whole.notes.is_empty();
 

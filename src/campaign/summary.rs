@@ -20,6 +20,8 @@ pub struct Summary {
     pub seed: Option<u64>,
     /// How many cases a target was to get over all shards, if a count was set.
     pub count: Option<u64>,
+    /// The parts of C that the cases could use, as `--features` lists them, if not all.
+    pub features: Option<String>,
     /// The part of the cases that this run took, if it did not take all.
     pub shard: Option<Shard>,
     /// Whether the run reached its end.
@@ -47,6 +49,7 @@ impl Summary {
             format: Self::FORMAT,
             seed,
             count: None,
+            features: None,
             shard,
             complete: false,
             targets: Vec::new(),

@@ -83,8 +83,8 @@ impl Fuzz {
     /// Adds what only the command line knows, and what the stored cases showed.
     fn annotated(&self, mut summary: Summary, stored: &Summary, pairings: &[Pairing]) -> Summary {
         summary.count = self.cases.count();
-        let features =
-            (self.cases.features != Features::ALL).then(|| ["--features".to_owned(), self.cases.features.to_string()]);
+        summary.features = (self.cases.features != Features::ALL).then(|| self.cases.features.to_string());
+        let features = summary.features.clone().map(|list| ["--features".to_owned(), list]);
         for finding in &mut summary.findings {
             let pairing = pairings.iter().find(|pairing| pairing.rig.name() == finding.target);
             if let (Some(pairing), Some(seed), Some(index)) = (pairing, finding.evidence.seed, finding.evidence.index) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use clap::Args;
 
-use super::cases::PairingOptions;
+use super::cases::{PairingOptions, Probe};
 use super::exit::{self, Exit};
 use super::options::TargetOptions;
 use super::publish::{OutputOptions, Publisher};
@@ -82,7 +82,9 @@ impl Replay {
         for case in cases {
             let target = case.finding.as_ref().filter(|_| !self.targets.names_any()).map(|it| it.target.clone());
             let against = self.pairing.against.clone().or_else(|| case.finding.as_ref()?.evidence.against.clone());
-            groups.entry((target, against)).or_default().push(case);
+            let stores =
+                self.pairing.probe == Probe::Auto && case.finding.as_ref().is_some_and(|it| it.evidence.needs_stores());
+            groups.entry((target, against, stores)).or_default().push(case);
         }
         let one_target = groups.keys().next().map(|key| &key.0) == groups.keys().last().map(|key| &key.0);
         ensure!(
@@ -90,10 +92,11 @@ impl Replay {
             "--cc and --run are for a single target, and these cases have several\n  help: name one with -t"
         );
         let catalog = self.targets.catalog()?;
-        let groups = groups.into_iter().map(|((target, against), cases)| {
+        let groups = groups.into_iter().map(|((target, against, stores), cases)| {
+            let probe = if stores { Probe::Stores } else { self.pairing.probe };
             let targets = self.targets.or_target(target.as_deref());
             targets.named(&catalog)?;
-            Ok((Compilers { targets, pairing: PairingOptions { against, ..self.pairing.clone() } }, cases))
+            Ok((Compilers { targets, pairing: PairingOptions { against, probe } }, cases))
         });
         groups.collect()
     }

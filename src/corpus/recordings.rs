@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::abi::{Abi, Target};
-use crate::campaign::{Finding, FindingKind, StoreError, stored};
+use crate::campaign::{Finding, StoreError, stored};
 use crate::ctype::{Align, Bits, Layout, NamedLayout, Size, Span};
 use crate::toolchain::{CommandLine, Compiler};
 
@@ -152,13 +152,14 @@ pub(super) fn digest(header: &[u8]) -> String {
     Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// The layouts that a mismatch was found with.
-pub(super) fn in_finding(Finding { kind, target, evidence, .. }: &Finding) -> Option<(Witness, Outcome)> {
+/// The layouts that a finding was found with, if it is a matter of layouts and not of a crash or a wrong store.
+pub(super) fn in_finding(Finding { target, evidence, .. }: &Finding) -> Option<(Witness, Outcome)> {
     let command = CommandLine::parse(&evidence.command).unwrap_or_default();
     let flags = command.words().iter().skip(1).cloned().collect();
     let witness = Witness { target: target.clone(), compiler: evidence.compiler.clone(), flags };
     let layouts = evidence.observed.iter().map(RecordedLayout::from).collect();
-    (*kind == FindingKind::Mismatch).then_some((witness, Outcome::Layouts(layouts)))
+    (!evidence.observed.is_empty() && evidence.observed != evidence.expected)
+        .then_some((witness, Outcome::Layouts(layouts)))
 }
 
 /// The recordings in a file, or none if they are of another text than `header`.

@@ -51,6 +51,8 @@ fn shards_of_different_runs_are_refused() {
     sandbox.store("a", &summary("0/2", &[]));
     sandbox.store("seed", &Summary { seed: Some(8), ..summary("1/2", &[]) });
     sandbox.store("split", &summary("1/3", &[]));
+    sandbox.store("iso", &Summary { features: Some("iso".into()), ..summary("1/2", &[]) });
+    sandbox.run("merge a iso", 2).says("one has --features all, the other --features iso");
     sandbox.run("merge a a", 2).says("shard 0/2 is doubled");
     sandbox.run("merge a seed", 2).says("one has seed 7, the other seed 8");
     sandbox.run("merge a split", 2).says("one has 2 shards, the other 3 shards");

@@ -76,3 +76,29 @@ fn a_path_without_cases_is_refused() {
     sandbox.run("replay absent", 2).says("cannot read absent");
     sandbox.run("fuzz --corpus empty", 2).says("empty holds no finding and no header");
 }
+
+#[test]
+fn a_finding_of_the_stores_probe_is_tested_again_only_with_that_probe() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.h", "struct s { char a; int b; };\n");
+    sandbox.script("cc", r#"case " $* " in *" -O2 "*) set -- -fpack-struct "$@";; esac; exec gcc -m32 "$@""#);
+    sandbox.run(&format!("check a.h {BROKEN} --probe stores --out found"), 1);
+    sandbox.run("replay found --cc ./cc", 1).prints("still differs");
+    sandbox.run("replay found --recorded", 3).prints("skipped");
+
+    sandbox.run("accept found --known known.toml --reason 'the wrapper does it'", 0);
+    let stale = |probe: &str| {
+        let replay = format!("replay a.h -t i686-gcc --known known.toml --format json --probe {probe}");
+        sandbox.run(&replay, 0).json()["stale"].as_array().unwrap().len()
+    };
+    assert_eq!((stale("run"), stale("stores")), (0, 1));
+}
+
+#[test]
+fn a_finding_between_two_compilers_is_replayed_between_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.h", "enum e { E };\nstruct s { enum e value; };\n");
+    sandbox.run("replay a.h -t arm-gcc --against arm-clang --out found", 1);
+    sandbox.run("replay found", 1).prints("mismatch on arm-gcc against arm-clang");
+    sandbox.run("replay found --recorded", 1).prints("still differs");
+}
