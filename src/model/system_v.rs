@@ -148,5 +148,5 @@ fn crosses_unit(frame: &Frame, field: &Field, position: Bits, width: Bits, unit:
 /// bits. A bit-field whose type is aligned to more than that ends up misaligned (corpus: bit-field-window).
 pub(super) fn align_in_window(frame: &Frame, anchor: Bits, position: Bits, align: Align) -> Bits {
     let base = frame.window().map_or(Bits::ZERO, |window| anchor - anchor.past(window));
-    base + (position - base).align_up(align)
+    base + (position.max(base) - base).align_up(align)
 }
