@@ -13,6 +13,6 @@ pub use catalog::{Catalog, CatalogError};
 pub use parameters::{Abi, Change, Parameter};
 pub use target::{Family, Target, Version};
 pub use value::{
-    AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
-    WideFloat,
+    AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent,
+    MsStructRules, RecordRules, Repeated, WideFloat,
 };

@@ -6,8 +6,8 @@ use toml::Value;
 
 use super::value::Setting;
 use super::{
-    AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent, MsStructRules, RecordRules, Repeated,
-    WideFloat,
+    AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent,
+    MsStructRules, RecordRules, Repeated, WideFloat,
 };
 use crate::ctype::{Align, ByteOrder, Scalar};
 

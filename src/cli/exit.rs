@@ -37,7 +37,16 @@ pub fn say(line: impl std::fmt::Display) {
 
 /// Writes results on stdout. A reader that has gone is no error, and leaves the exit code as it is.
 pub fn emit(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    emit_to(anstream::stdout().lock(), write)
+}
+
+/// As [`emit`], for results that have no colours to take out. It is quicker.
+pub fn emit_plain(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    emit_to(io::stdout().lock(), write)
+}
+
+fn emit_to(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
     write(&mut out).and_then(|()| out.flush()).or_else(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Ok(()),
         _ => Err(error),

@@ -1,11 +1,12 @@
 //! `layoutsmith layout`
 
 use std::collections::HashSet;
+use std::io::Write;
 
 use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
 
-use super::exit::{Exit, emit, say};
+use super::exit::{Exit, emit, emit_plain, say};
 use super::input::InputOptions;
 use super::options::TargetOptions;
 use super::reading::{self, Reading};
@@ -82,7 +83,7 @@ impl Layout {
         }
         let options = Options { explain: *explain, address: *address };
         let samples = value.as_ref().map(|value| samples(&readings, &sheets, value)).transpose()?;
-        emit(|out| match (format, &samples) {
+        let write = |out: &mut dyn Write| match (format, &samples) {
             (View::Json, Some(samples)) => view::write_values_json(out, samples),
             (_, Some(samples)) => view::write_values(out, samples, options),
             (View::Text, _) => view::write_tables(out, &sheets, options),
@@ -93,8 +94,13 @@ impl Layout {
                 let macros = macro_names(&definitions);
                 view::write_asserts(out, sheet, targets[0].family(), |name| macros.contains(name))
             }),
-        })?;
-        Ok(reading::report_faults(&readings, &sheets))
+        };
+        if *format == View::Text { emit(write) } else { emit_plain(write) }?;
+        let exit = reading::report_faults(&readings, &sheets);
+        // The process is about to end, and freeing a large header piece by piece would take a tenth of its time.
+        drop(sheets);
+        readings.into_iter().for_each(|reading| std::mem::forget(reading.headers));
+        Ok(exit)
     }
 }
 

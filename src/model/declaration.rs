@@ -163,7 +163,9 @@ impl Resolver<'_> {
         !member.is_anonymous()
             || match (self.abi.anonymous_attributes, member.ty.base()) {
                 (AnonymousAttributes::OnlyAlignas, _) => matches!(attribute, Attribute::Alignas(_)),
-                (AnonymousAttributes::OnlyUntagged, Type::Record(id)) => self.definitions.record(*id).is_ok_and(|record| !record.has_tag),
+                (AnonymousAttributes::OnlyUntagged, Type::Record(id)) => {
+                    self.definitions.record(*id).is_ok_and(|record| !record.has_tag)
+                }
                 (AnonymousAttributes::OnlyUntagged, _) => false,
             }
     }

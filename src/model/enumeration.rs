@@ -41,8 +41,10 @@ fn underlying(definition: &Enum, packed: bool, abi: &Abi, coverage: &mut Coverag
         EnumSizing::AtLeastInt if !packed => abi.int,
         _ => Extent::BYTE,
     };
-    let (needed, widest) = (precision(definition), abi.int128.filter(|_| abi.huge_enums_widen).unwrap_or(abi.long_long));
-    let mut candidates = std::iter::once(least).chain(Shape::integers(abi).filter(|extent| extent.size() > least.size()));
+    let (needed, widest) =
+        (precision(definition), abi.int128.filter(|_| abi.huge_enums_widen).unwrap_or(abi.long_long));
+    let mut candidates =
+        std::iter::once(least).chain(Shape::integers(abi).filter(|extent| extent.size() > least.size()));
     let extent = candidates.find(|extent| extent.size().bits().count() >= needed).unwrap_or(widest);
     coverage.note_if(extent.size() < abi.int.size(), Rule::EnumShrinks);
     coverage.note_if(extent.size() > abi.int.size(), Rule::EnumWidens);

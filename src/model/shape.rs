@@ -135,7 +135,7 @@ impl Shape {
     pub fn with_mode(self, mode: Mode, abi: &Abi) -> Result<Self, Fault> {
         let sized = |bytes| move |extent: &Extent| extent.size().bytes() == bytes;
         // Where `short` has the size of `int`, it is `int` that is taken.
- let integer = |bytes| [abi.int].into_iter().chain(Self::integers(abi)).chain(abi.int128).find(sized(bytes));
+        let integer = |bytes| [abi.int].into_iter().chain(Self::integers(abi)).chain(abi.int128).find(sized(bytes));
         let floating = |bytes| [abi.float, abi.double, abi.long_double].into_iter().find(sized(bytes));
         let extent = match mode {
             Mode::Int8 | Mode::Byte => integer(1),
@@ -246,7 +246,7 @@ impl Shape {
             preferred_align: if align == self.align { self.preferred_align } else { align.value },
             register,
             register_align,
- scalar_size: self.scalar_size.filter(|_| length.is_some()),
+            scalar_size: self.scalar_size.filter(|_| length.is_some()),
             ..self
         })
     }

@@ -158,8 +158,10 @@ impl Search<'_> {
 /// Whether `row` is an array whose elements have an attribute. Where that over-aligns them, Clang 14 pads the row in
 /// `offsetof` but not in code (docs/stores.md).
 fn has_uncertain_rows(unit: &Unit, row: &Type) -> bool {
-    let has_attribute = |ty: &Type| {
-        matches!(ty, Type::Attributed(..)) || matches!(ty, Type::Typedef(id) if !unit[*id].attributes.is_empty())
+    let has_attribute = |ty: &Type| match *ty {
+        Type::Typedef(id) => !unit[id].attributes.is_empty(),
+        Type::Enum(id) => !unit[id].attributes.is_empty(),
+        _ => matches!(ty, Type::Attributed(..)),
     };
     let layers = std::iter::successors(Some(row), |ty| match ty {
         Type::Typedef(id) => Some(&unit[*id].ty),

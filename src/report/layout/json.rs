@@ -1,143 +1,137 @@
 //! Layouts as JSON, written a record at a time.
+//!
+//! A large header gives tens of megabytes, nearly all of them keys. So those are copied as they stand, and `serde_json`
+//! writes only the strings, which it must escape.
 
 use std::io::{self, Write};
 use std::ops::Range;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::outline::{Slot, gaps};
 use super::{Entry, Options, Sheet, explain};
-use crate::ctype::{Align, Bits, ByteOrder, Size};
+use crate::ctype::Bits;
 use crate::model::Located;
 
 /// The version of the JSON that `layout` and `diff` write.
 pub(super) const FORMAT: u32 = 1;
 
-/// A sequence that is made while it is written.
-struct Lazy<F>(F);
+/// The text is passed on once it has this many bytes.
+const CHUNK: usize = 1 << 16;
 
-impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Lazy<F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0())
+#[derive(Default)]
+struct Text(Vec<u8>);
+
+impl Text {
+    fn raw(&mut self, text: &str) -> &mut Self {
+        self.0.extend_from_slice(text.as_bytes());
+        self
     }
-}
 
-#[derive(Serialize)]
-struct Document<T> {
-    format: u32,
-    targets: T,
-}
-
-#[derive(Serialize)]
-struct Target<'a, R> {
-    target: &'a str,
-    byte_order: ByteOrder,
-    records: R,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    errors: Vec<Fault>,
-}
-
-#[derive(Serialize)]
-struct Fault {
-    name: String,
-    message: String,
-}
-
-#[derive(Serialize)]
-struct Record<'a> {
-    name: &'a str,
-    size: Size,
-    align: Align,
-    file: &'a str,
-    line: u32,
-    members: Vec<Member<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    unnamed_bit_fields: Vec<Extent>,
-    padding: Vec<Extent>,
-}
-
-#[derive(Serialize)]
-struct Member<'a> {
-    name: &'a str,
-    bit_offset: Bits,
-    bit_size: Bits,
-    bit_field: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    byte_order: Option<ByteOrder>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    address: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rule: Option<&'static str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    why: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Extent {
-    bit_offset: Bits,
-    bit_size: Bits,
-}
-
-impl From<Range<Bits>> for Extent {
-    fn from(bits: Range<Bits>) -> Self {
-        Self { bit_offset: bits.start, bit_size: bits.end - bits.start }
+    /// Starts an object in a list.
+    fn item(&mut self, start: &str) -> &mut Self {
+        if self.0.last() != Some(&b'[') {
+            self.0.push(b',');
+        }
+        self.raw(start)
     }
-}
 
-fn record<'a>(sheet: &'a Sheet, entry: &'a Entry, options: Options) -> Record<'a> {
-    let id = entry.subject.record;
-    let (mut members, mut unnamed_bit_fields) = (Vec::with_capacity(sheet.unit[id].members.len()), Vec::new());
-    let visited =
-        sheet.layouts.visit(sheet.unit, id, |Located { member, parent, offset, placement, byte_order, .. }| {
-            let slot = || Slot { member, placement, parent, path: None, opened: false, in_union: false };
-            match &member.name {
-                Some(name) => members.push(Member {
-                    name,
-                    bit_offset: offset,
-                    bit_size: placement.size,
-                    bit_field: member.width.is_some(),
-                    byte_order: Some(byte_order).filter(|&order| order != sheet.layouts.abi().byte_order),
-                    address: options.address_of(offset),
-                    rule: options.explain.then(|| placement.rule.name()),
-                    why: options.explain.then(|| explain::member(sheet, &slot())),
-                }),
-                None if member.width.is_some() => unnamed_bit_fields.push((offset..offset + placement.size).into()),
-                None => {}
+    fn value(&mut self, value: impl Serialize) -> &mut Self {
+        serde_json::to_writer(&mut self.0, &value).expect("strings and numbers can be written to memory");
+        self
+    }
+
+    fn bits(&mut self, bits: Bits) -> &mut Self {
+        // Printing 128 bits takes much longer.
+        match u64::try_from(bits.count()) {
+            Ok(count) => self.value(count),
+            Err(_) => self.value(bits),
+        }
+    }
+
+    fn runs(&mut self, start: &str, runs: &[Range<Bits>]) {
+        self.raw(start);
+        for run in runs {
+            self.item(r#"{"bit_offset":"#).bits(run.start).raw(r#","bit_size":"#).bits(run.end - run.start).raw("}");
+        }
+        self.raw("]");
+    }
+
+    fn member(&mut self, sheet: &Sheet, name: &str, located: Located, options: Options) {
+        let Located { member, parent, offset, placement, byte_order, .. } = located;
+        self.item(r#"{"name":"#).value(name).raw(r#","bit_offset":"#).bits(offset);
+        self.raw(r#","bit_size":"#).bits(placement.size).raw(r#","bit_field":"#).value(member.width.is_some());
+        if byte_order != sheet.layouts.abi().byte_order {
+            self.raw(r#","byte_order":"#).value(byte_order);
+        }
+        if let Some(address) = options.address_of(offset) {
+            self.raw(r#","address":"#).value(address);
+        }
+        if options.explain {
+            let slot = Slot { member, placement, parent, path: None, opened: false, in_union: false };
+            self.raw(r#","rule":"#).value(placement.rule.name()).raw(r#","why":"#).value(explain::member(sheet, &slot));
+        }
+        self.raw("}");
+    }
+
+    fn record(&mut self, sheet: &Sheet, Entry { subject, name, measure }: &Entry, options: Options) {
+        let (file, line) = sheet.origin(subject.record);
+        self.item(r#"{"name":"#)
+            .value(name)
+            .raw(r#","size":"#)
+            .value(measure.size)
+            .raw(r#","align":"#)
+            .value(measure.align);
+        self.raw(r#","file":"#).value(file).raw(r#","line":"#).value(line).raw(r#","members":["#);
+        let (mut named, mut unnamed) = (Vec::with_capacity(sheet.unit[subject.record].members.len()), Vec::new());
+        let visited = sheet.layouts.visit(sheet.unit, subject.record, |located| {
+            let bits = located.offset..located.offset + located.placement.size;
+            if let Some(name) = &located.member.name {
+                self.member(sheet, name, located, options);
+                named.push(bits);
+            } else if located.member.width.is_some() {
+                unnamed.push(bits);
             }
         });
-    visited.expect("an entry has a layout");
-    let mut spans: Vec<_> =
-        members.iter().map(|member| member.bit_offset..member.bit_offset + member.bit_size).collect();
-    let (size, align) = (entry.measure.size, entry.measure.align);
-    let padding = gaps(&mut spans, size.bits()).into_iter().map(Extent::from).collect();
-    let (file, line) = sheet.origin(id);
-    Record { name: &entry.name, size, align, file, line, members, unnamed_bit_fields, padding }
+        visited.expect("an entry has a layout");
+        self.raw("]");
+        if !unnamed.is_empty() {
+            self.runs(r#","unnamed_bit_fields":["#, &unnamed);
+        }
+        self.runs(r#","padding":["#, &gaps(&mut named, measure.size.bits()));
+        self.raw("}");
+    }
 }
 
 /// Writes the records of each target's sheets as one JSON document.
 pub fn write_json(out: &mut dyn Write, targets: &[Vec<Sheet>], options: Options) -> io::Result<()> {
-    let targets = Lazy(|| {
-        targets.iter().filter_map(|sheets| {
-            let faults = sheets.iter().flat_map(Sheet::named_faults);
-            Some(Target {
-                target: sheets.first()?.target,
-                byte_order: sheets.first()?.layouts.abi().byte_order,
-                records: Lazy(move || {
-                    sheets
-                        .iter()
-                        .flat_map(move |sheet| sheet.entries.iter().map(move |entry| record(sheet, entry, options)))
-                }),
-                errors: faults.map(|(name, error)| Fault { name, message: error.to_string() }).collect(),
-            })
-        })
-    });
-    write_document(out, &Document { format: FORMAT, targets })
+    let mut text = Text::default();
+    text.raw(r#"{"format":"#).value(FORMAT).raw(r#","targets":["#);
+    for sheets in targets {
+        let Some(Sheet { target, layouts, .. }) = sheets.first() else { continue };
+        text.item(r#"{"target":"#).value(target).raw(r#","byte_order":"#).value(layouts.abi().byte_order);
+        text.raw(r#","records":["#);
+        for (sheet, entry) in sheets.iter().flat_map(|sheet| sheet.entries.iter().map(move |entry| (sheet, entry))) {
+            text.record(sheet, entry, options);
+            if text.0.len() >= CHUNK {
+                out.write_all(&text.0)?;
+                text.0.clear();
+            }
+        }
+        text.raw("]");
+        let faults = sheets.iter().flat_map(Sheet::named_faults);
+        let errors: Vec<_> =
+            faults.map(|(name, error)| serde_json::json!({"name": name, "message": error.to_string()})).collect();
+        if !errors.is_empty() {
+            text.raw(r#","errors":"#).value(errors);
+        }
+        text.raw("}");
+    }
+    out.write_all(&text.raw("]}\n").0)
 }
 
+/// Writes a document that is small enough to build whole.
 pub(super) fn write_document(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
-    // Each token is a write, and those to a buffer of a known type are inlined.
-    let mut buffer = io::BufWriter::with_capacity(1 << 16, out);
-    serde_json::to_writer(&mut buffer, document)?;
-    writeln!(buffer)?;
-    buffer.flush()
+    serde_json::to_writer(&mut *out, document)?;
+    writeln!(out)
 }
