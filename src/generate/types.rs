@@ -196,7 +196,7 @@ impl Case<'_> {
     }
 
     fn qualify(&mut self, made: Made) -> Made {
-        if matches!(made.ty, Type::Qualified(..)) || !self.uses(Feature::Qualifiers, 10) {
+        if matches!(made.ty, Type::Qualified(..) | Type::Array(..)) || !self.uses(Feature::Qualifiers, 10) {
             return made;
         }
         let constant = self.dice.one_in(2);

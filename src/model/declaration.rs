@@ -61,7 +61,8 @@ impl Resolver<'_> {
             Type::Attributed(_, inner) if self.binds_to_declaration(inner) => self.shape(inner)?,
             Type::Attributed(attributes, inner) => {
                 let shape = self.shape(inner)?;
-                self.with_attributes(shape, attributes, None)?
+                let shape = self.with_attributes(shape, attributes, None)?;
+ Shape { bare_align: shape.align, ..shape }
             }
         })
     }

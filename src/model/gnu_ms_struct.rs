@@ -18,11 +18,13 @@ struct OpenUnit {
 #[derive(Default)]
 pub(super) struct GnuMsStruct {
     unit: Option<OpenUnit>,
+    after_bit_field: bool,
 }
 
 impl Builder for GnuMsStruct {
     fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
         let (next, open) = (record.next(frame), self.unit.take());
+        let after_bit_field = std::mem::replace(&mut self.after_bit_field, field.width.is_some());
         let (own, plain_rule) = align_record(frame, record, field, open.is_some());
         let same_size = open.filter(|unit| unit.size == field.shape.size);
         if let (Some(unit), Some(width)) = (same_size, field.width)
@@ -46,7 +48,7 @@ impl Builder for GnuMsStruct {
             (Some(_), Some(_)) => (true, Rule::UnitSizeChanged),
         };
         let of_type = by_type.then(|| type_alignment(frame, field));
-        let anchor = if open.is_some() || own >= frame.window() { start } else { next };
+        let anchor = if after_bit_field || own >= frame.window() { start } else { next };
         let offset = of_type.map_or(start, |align| align_in_window(frame, anchor, start, align));
         if field.width > Some(Bits::ZERO) && !frame.is_union {
             self.unit = Some(OpenUnit { size: field.shape.size, end: offset + field.shape.size.bits() });

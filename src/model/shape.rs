@@ -11,6 +11,7 @@ pub(super) enum Kind {
     Integer(u32),
     Floating,
     Pointer,
+    Array,
     Flexible,
     Other,
 }
@@ -203,13 +204,19 @@ impl Shape {
         Self { kind: Kind::Other, cappable: false, qualifiers: Qualifiers { atomic: true, ..self.qualifiers }, ..shape }
     }
 
-    /// This type with more qualifiers. Each new one makes an atomic type aligned again, whatever its typedef said
-    /// (corpus: requalified-atomic).
+    /// This type with more qualifiers. Under GCC a new one makes an atomic type aligned again, whatever its typedef
+    /// said, and rebuilds an array that had qualifiers without its typedef (corpus: requalified-atomic).
     pub fn qualified(self, added: Qualifiers, abi: &Abi, coverage: &mut Coverage) -> Self {
         let qualifiers = self.qualifiers | added;
-        let realigns =
-            qualifiers != self.qualifiers && (!self.qualifiers.atomic || abi.atomic_rule == AtomicRule::Align);
-        Self { qualifiers, ..if qualifiers.atomic && realigns { self.atomic(abi, coverage) } else { self } }
+        let rebuilt = abi.qualified_elements_lose_align && self.qualifiers != Qualifiers::default();
+        let shape = match self.kind {
+            _ if qualifiers == self.qualifiers => self,
+            Kind::Array | Kind::Flexible if rebuilt => Self { align: self.bare_align, preferred_align: self.bare_align.value, ..self },
+            Kind::Array | Kind::Flexible => self,
+            _ if qualifiers.atomic && (!self.qualifiers.atomic || abi.atomic_rule == AtomicRule::Align) => self.atomic(abi, coverage),
+            _ => self,
+        };
+        Self { qualifiers, ..shape }
     }
 
     /// The type under a typedef's `aligned`, which can lower an alignment and never pads (corpus: aligned-typedef).
@@ -240,7 +247,7 @@ impl Shape {
         let register = register.at(register_align, align.value, abi);
         Ok(Self {
             size,
-            kind: if length.is_some() { Kind::Other } else { Kind::Flexible },
+            kind: if length.is_some() { Kind::Array } else { Kind::Flexible },
             align,
             bare_align: align,
             preferred_align: if align == self.align { self.preferred_align } else { align.value },
