@@ -15,9 +15,6 @@ use crate::header::{Header, Source};
 use crate::report::layout::{DiffReport, Sheet};
 use crate::toolchain::{CommandLine, Compiler, ToolError};
 
-/// From this many bytes on, asking the compiler for its version costs less than reading for every version.
-const LONG_INPUT: usize = 128 << 10;
-
 /// The headers of a command, read for one target.
 pub struct Reading<'a> {
     pub target: &'a Target,
@@ -105,10 +102,6 @@ impl<'a> Reading<'a> {
         let knows_version = || {
             self.command.is_installed() && self.compiler().is_ok_and(|compiler| compiler.identity().version.is_some())
         };
-        let is_long = self.sources.iter().map(|source| source.text().len()).sum::<usize>() >= LONG_INPUT;
-        if is_long && !limits.is_empty() && knows_version() {
-            return Ok(None);
-        }
         let headers = match self.parse(&newest) {
             Ok(Some(headers)) => headers,
             Err(error) if !knows_version() => return Err(error),
@@ -118,7 +111,10 @@ impl<'a> Reading<'a> {
         let spans: Vec<_> = std::iter::once(Version::default()).chain(limits.iter().copied()).zip(&limits).collect();
         let differs = |(start, _): &&(Version, _)| {
             let older = self.abi(Some(*start));
-            older != newest && !matches!(self.parse(&older), Ok(Some(other)) if self.agree(&headers, &other))
+            let is_alike = |header: &Header| header.is_alike_under(&older, &self.input.subjects(header));
+            older != newest
+                && !headers.iter().all(is_alike)
+                && !matches!(self.parse(&older), Ok(Some(other)) if self.agree(&headers, &other))
         };
         if let Some((_, limit)) = spans.iter().rev().find(differs) {
             if knows_version() {

@@ -26,8 +26,8 @@ pub use source::Source;
 use crate::abi::Abi;
 use crate::ctype::{Location, Subject, Unit};
 use crate::model::{LayoutError, Layouts};
-use crate::syntax::{self, Constant, Stage, SyntaxError};
-use measurer::ModelMeasurer;
+use crate::syntax::{self, Constant, Conventions, Stage, SyntaxError};
+use measurer::{Asked, ModelMeasurer};
 
 /// The declarations of one translation unit, as one target sees them.
 #[derive(Clone, Debug)]
@@ -42,6 +42,7 @@ pub struct Header {
     pub compiler_flags: Vec<&'static str>,
     /// For each of the unit's files, whether it is the main file, or a name that `#line` gave that.
     own_files: Vec<bool>,
+    asked: Asked,
 }
 
 impl Header {
@@ -59,7 +60,8 @@ impl Header {
         abi: &Abi,
         mut explain: impl FnMut(SyntaxError, &Unit) -> ReadError,
     ) -> Result<Self, ReadError> {
-        let parsed = syntax::parse(name, text, stage, abi, &mut ModelMeasurer::new(abi));
+        let mut measurer = ModelMeasurer::new(abi);
+        let parsed = syntax::parse(name, text, stage, &Conventions::of(abi), &mut measurer);
         let mut explain = |error| explain(error, &parsed.unit);
         if let Some(error) = parsed.error {
             return Err(explain(*error));
@@ -70,6 +72,7 @@ impl Header {
             abi: abi.clone(),
             compiler_flags: Vec::new(),
             own_files: parsed.own_files,
+            asked: measurer.into_asked(),
         })
     }
 
@@ -81,6 +84,16 @@ impl Header {
     /// Lays out all its types.
     pub fn layouts(&self) -> Layouts<'_> {
         Layouts::of(&self.unit, &self.abi)
+    }
+
+    /// Whether its text would surely read the same under `other`, and give `subjects` the same layouts. To ask is much
+    /// quicker than to read it again.
+    pub fn is_alike_under(&self, other: &Abi, subjects: &[Subject]) -> bool {
+        let both = [self.layouts(), Layouts::of(&self.unit, other)];
+        let mut subjects = subjects.iter().chain(&self.asked.records);
+        Conventions::of(&self.abi) == Conventions::of(other)
+            && self.asked.types.iter().all(|ty| both[0].measure(ty) == both[1].measure(ty))
+            && subjects.all(|&subject| both[0].predict(&self.unit, subject) == both[1].predict(&self.unit, subject))
     }
 
     /// A location as `file:line`.
@@ -97,7 +110,7 @@ impl Header {
     /// Evaluates an arithmetic constant expression, which may use the header's types and enum constants.
     pub fn evaluate(&self, expression: &str) -> Result<Constant, ReadError> {
         let text = expression.as_bytes();
-        syntax::evaluate(text, &self.unit, &self.abi, &mut ModelMeasurer::new(&self.abi))
+        syntax::evaluate(text, &self.unit, &Conventions::of(&self.abi), &mut ModelMeasurer::new(&self.abi))
             .map_err(|error| ReadError::in_file(*error, "<expression>", text))
     }
 }

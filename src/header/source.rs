@@ -30,7 +30,11 @@ impl Source {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-        let text = if is_stdin { up_to_limit(io::stdin()) } else { File::open(path).and_then(up_to_limit) };
+        let text = if is_stdin {
+            up_to_limit(io::stdin(), 0)
+        } else {
+            File::open(path).and_then(|file| up_to_limit(&file, file.metadata()?.len()))
+        };
         let mut text = text.map_err(|error| ReadError::plain(format!("cannot read {name}: {error}")))?;
         let mark = text.len() - checked(&name, &text)?.len();
         text.drain(..mark);
@@ -94,8 +98,8 @@ fn without_macros(text: &[u8]) -> Vec<u8> {
     lines().flat_map(|line| [if is_needless(line) { &[] } else { line }, b"\n"]).collect::<Vec<_>>().concat()
 }
 
-fn up_to_limit(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut text = Vec::new();
+fn up_to_limit(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
+    let mut text = Vec::with_capacity(expected.min(SIZE_LIMIT as u64) as usize + 1);
     reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut text).map(|_| text)
 }
 

@@ -156,6 +156,31 @@ fn a_system_header_may_use_types_that_the_compiler_predefines() {
 }
 
 #[test]
+fn skipped_text_hides_no_bracket_or_pragma() {
+    let body = "void f(int a<:2:>) { x = 1'0 + '}' + L'{' + \"}\\\"\"; /* } */ // }\n my_Pragma; <% %> y _Pragma(\"pack(2)\") z; }";
+    for name in ["a.h", "a.i"] {
+        let text = format!("{body}\nstruct s {{ char c; int i; }};");
+        let header = Header::parse(name, text.as_bytes(), &abi("i686-gcc")).unwrap();
+        assert_eq!((size(&header), header.unit.records[0].location.line), (Ok(6), 3));
+    }
+}
+
+#[test]
+fn a_header_knows_which_changes_of_abi_reach_it() {
+    let mut other = abi("x86_64-clang");
+    other.member_align_cap = layoutsmith::ctype::Align::from_bytes(4);
+    for (text, alike) in [
+        ("struct unused { char c; double d; }; struct s { char c; int i; };", true),
+        ("struct s { char c; double d; };", false),
+        ("struct s { char c[_Alignof(double)]; };", false),
+        ("struct t { char c; double d; }; struct s { char c[__builtin_offsetof(struct t, d)]; };", false),
+    ] {
+        let header = parse(text).unwrap();
+        assert_eq!(header.is_alike_under(&other, &header.subjects(false, Some("s"))), alike, "{text}");
+    }
+}
+
+#[test]
 fn only_what_needs_a_preprocessor_asks_for_one() {
     for text in [
         "#include <stdint.h>",

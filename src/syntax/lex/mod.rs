@@ -14,8 +14,8 @@ pub use pragma::Effect;
 pub use token::{Kind, Token};
 
 use super::error::{Result, SyntaxError};
-use crate::abi::Abi;
 use crate::ctype::Location;
+use crate::syntax::Conventions;
 use directive::{Files, Macros};
 
 /// How far a text has come through translation.
@@ -29,7 +29,7 @@ pub enum Stage {
 
 pub struct Lexer<'a> {
     raw: logos::Lexer<'a, Kind>,
-    abi: &'a Abi,
+    target: &'a Conventions,
     pub stage: Stage,
     location: Location,
     macros: Macros<'a>,
@@ -41,10 +41,10 @@ pub struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    pub fn new(name: &str, text: &'a [u8], stage: Stage, abi: &'a Abi) -> Self {
+    pub fn new(name: &str, text: &'a [u8], stage: Stage, target: &'a Conventions) -> Self {
         Self {
             raw: Kind::lexer(text),
-            abi,
+            target,
             stage,
             location: Location { file: 0, line: 1 },
             macros: Macros::default(),
@@ -65,6 +65,14 @@ impl<'a> Lexer<'a> {
             self.raw.bump(self.raw.remainder().len());
             self.scan()
         })
+    }
+
+    /// Passes over what cannot matter to one who only looks for a closing bracket. It is much quicker than tokens.
+    pub fn pass_plain_text(&mut self) {
+        // In a text that is not preprocessed, any word may be a macro.
+        if self.stage == Stage::Preprocessed {
+            self.raw.bump(token::plain_length(self.raw.remainder()));
+        }
     }
 
     #[inline]

@@ -156,6 +156,30 @@ pub fn line_length(text: &[u8]) -> usize {
     memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len())
 }
 
+/// The length of the tokens before the next that may be a bracket, quote, comment, pragma or line end.
+pub fn plain_length(text: &[u8]) -> usize {
+    const IS_PLAIN: [bool; 256] = {
+        let (mut table, stops, mut index) = ([true; 256], b"()[]{}<:%\"'/#\\\r\n_", 0);
+        while index < stops.len() {
+            table[stops[index] as usize] = false;
+            index += 1;
+        }
+        table
+    };
+    let stops = |&at: &usize| {
+        !IS_PLAIN[usize::from(text[at])]
+            && (text[at] != b'_' || matches!(text[at + 1..], [b'P' | b'p', b'r', b'a', ..]))
+    };
+    let stop = (0..text.len()).find(stops).unwrap_or(text.len());
+    // A word may hold the stop, as in `__pragma` and `1'000`.
+    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'_';
+    if matches!(text.get(stop), Some(b'_' | b'\'')) {
+        stop - text[..stop].iter().rev().take_while(in_word).count()
+    } else {
+        stop
+    }
+}
+
 fn number_length(rest: &[u8]) -> usize {
     let mut length = 0;
     loop {

@@ -82,7 +82,7 @@ impl Parser<'_> {
     /// The usual arithmetic conversions.
     fn common_type(&mut self, left: &Type, right: &Type) -> Evaluated<Type> {
         let floating = [left, right].into_iter().filter_map(|ty| self.floating_type(ty));
-        if let Some(widest) = floating.max_by_key(|&scalar| (self.abi.scalar(scalar).map(|it| it.size()), scalar)) {
+        if let Some(widest) = floating.max_by_key(|&scalar| (self.target.bytes(scalar), scalar)) {
             return Ok(widest.into());
         }
         let ((left_rank, left), (right_rank, right)) = (self.promoted(left)?, self.promoted(right)?);

@@ -2,7 +2,6 @@
 
 use super::operand::Value;
 use super::{Parser, unmodelled};
-use crate::abi::Binding;
 use crate::ctype::{Align, Attribute, ByteOrder, Mode, Size, Type};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
@@ -70,15 +69,9 @@ fn without_underscores(name: &[u8]) -> &[u8] {
 }
 
 impl Parser<'_> {
-    /// Whether attributes belong to the declaration that they stand in, as under Clang, and not to the type beside
-    /// them, as under GCC.
-    pub(super) fn attributes_declare(&self) -> bool {
-        self.abi.pointer_attributes == Binding::Declaration
-    }
-
     /// `ty` with attributes that belong to no declaration. Where only declarations can be aligned, `aligned` is lost.
     pub(super) fn with_type_attributes(&self, ty: Type, mut attributes: Attributes) -> Type {
-        if self.attributes_declare() {
+        if self.target.attributes_declare {
             attributes.list.retain(|attribute| matches!(attribute, Attribute::VectorSize(_)));
         }
         attributes.take_address_space().or(attributes.unmodelled).unwrap_or_else(|| attributed(ty, attributes.list))

@@ -3,17 +3,17 @@
 use super::operand::Operand;
 use super::scope::Symbol;
 use super::unmodelled;
-use crate::abi::Abi;
 use crate::ctype::{Scalar, Type};
+use crate::syntax::Conventions;
 
 /// Each name, as a standard type of the same layout where there surely is one.
-pub fn symbols(abi: &Abi) -> impl Iterator<Item = (&'static str, Symbol)> {
-    let bytes = |scalar: Scalar| abi.scalar(scalar).map_or(0, |extent| extent.size().bytes());
+pub fn symbols(target: &Conventions) -> impl Iterator<Item = (&'static str, Symbol)> {
+    let bytes = |scalar: Scalar| target.bytes(scalar).unwrap_or(0);
     let sized = |size: u64, choices: [Scalar; 2]| choices.into_iter().find(|&scalar| bytes(scalar) == size);
     let double = sized(8, [Scalar::Double, Scalar::LongDouble]);
     // The x87 format is padded to three words of 32 bits, or to two of 64.
-    let extended = matches!((bytes(Scalar::LongDouble), abi.pointer.size().bytes()), (12, 4) | (16, 8));
-    let half = if abi.float16.is_some() { Scalar::Float16 } else { Scalar::UnsignedShort };
+    let extended = matches!((bytes(Scalar::LongDouble), target.pointer_bytes), (12, 4) | (16, 8));
+    let half = if bytes(Scalar::Float16) == 2 { Scalar::Float16 } else { Scalar::UnsignedShort };
     let scalars = [
         ("bool", Some(Scalar::Bool)),
         ("__WCHAR_TYPE__", Some(Scalar::WideChar)),

@@ -45,7 +45,7 @@ impl Parser<'_> {
             b"u8" => Scalar::UnsignedChar,
             _ => Scalar::Char,
         };
-        (scalar, self.abi.scalar(scalar).map_or(1, |extent| extent.size().bytes()))
+        (scalar, self.target.bytes(scalar).unwrap_or(1))
     }
 
     /// A constant of several characters, such as `'RIFF'`, has them as its bytes, the first most significant.

@@ -10,6 +10,10 @@ use crate::syntax::literal;
 
 pub const NOT_C: &str = "this looks like C++, and only C is read";
 
+fn is_closing(kind: Kind) -> bool {
+    matches!(kind, Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace)
+}
+
 impl<'a> Parser<'a> {
     /// Takes the current token, and with it the pragmas before it.
     #[inline]
@@ -69,12 +73,15 @@ impl<'a> Parser<'a> {
         loop {
             match self.token.kind {
                 Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => depth += 1,
-                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace if depth > 0 => depth -= 1,
-                Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace | Kind::End if depth == 0 => {
+                kind if is_closing(kind) && depth > 0 => depth -= 1,
+                kind if (is_closing(kind) || kind == Kind::End) && depth == 0 => {
                     return Err(self.unexpected("`;`"));
                 }
                 Kind::End => return Err(self.unclosed(start)),
                 _ => {}
+            }
+            if depth > 1 || depth == 1 && !is_closing(self.lookahead.kind) {
+                self.lexer.pass_plain_text();
             }
             let end = self.advance().end;
             if depth == 0 {

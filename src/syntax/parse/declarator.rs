@@ -2,7 +2,7 @@
 
 use super::attribute::{ADDRESS_SPACE, Attributes, attributed, replaces_type};
 use super::operand::Value;
-use super::specifier::{Specifiers, qualified};
+use super::specifier::{Specifiers, Storage, qualified};
 use super::{NESTING_LIMIT, Parser, unmodelled};
 use crate::ctype::{Attribute, Name, Qualifiers, Signature, Type};
 use crate::syntax::error::Result;
@@ -55,6 +55,12 @@ impl<'a> Parser<'a> {
         }
         self.attributes(&mut declarator.attributes)?;
         let mut attributes = declarator.attributes.followed_by(&before).followed_by(&specifiers.attributes);
+        // No one is shown the parameters of a declared function, and most declarations are those.
+        if specifiers.storage != Storage::Typedef
+            && let Some(Derivation::Function(parameters)) = declarator.derivations.first_mut()
+        {
+            *parameters = b"";
+        }
         let ty = self.derive(start, specifiers.ty.clone(), declarator.derivations, &mut attributes)?;
         let ty = attributes.take_address_space().or(attributes.unmodelled).unwrap_or(ty);
         Ok(Declared { name: declarator.name, ty, width, attributes: attributes.list })
@@ -89,7 +95,7 @@ impl<'a> Parser<'a> {
             }
             for derivation in &mut declarator.derivations {
                 if let Derivation::Pointer(_, after_star) = derivation
-                    && parser.attributes_declare()
+                    && parser.target.attributes_declare
                 {
                     after_star.list.retain(replaces_type);
                 }
@@ -148,7 +154,7 @@ impl<'a> Parser<'a> {
             match kind {
                 Kind::Keyword(Keyword::PointerSize(bytes)) => {
                     let keyword = self.advance();
-                    if u64::from(bytes) != self.abi.pointer.size().bytes() {
+                    if u64::from(bytes) != self.target.pointer_bytes {
                         attributes.unmodelled = Some(unmodelled(format_args!("`{}`", self.spelling(keyword))));
                     }
                 }
@@ -222,7 +228,7 @@ impl<'a> Parser<'a> {
         for derivation in derivations.into_iter().rev() {
             ty = match derivation {
                 Derivation::Pointer(qualifiers, mut attributes) => {
-                    if self.attributes_declare() {
+                    if self.target.attributes_declare {
                         declaration.list.extend(attributes.take(|attribute| *attribute == Attribute::Packed));
                     }
                     let pointer = attributes.take_address_space().or(attributes.unmodelled);
@@ -232,7 +238,7 @@ impl<'a> Parser<'a> {
                 Derivation::Function(parameters) => {
                     Type::Function(Box::new(Signature { returns: ty, parameters: on_one_line(parameters) }))
                 }
-                Derivation::Grouped(attributes) if self.attributes_declare() => {
+                Derivation::Grouped(attributes) if self.target.attributes_declare => {
                     *declaration = std::mem::take(declaration).followed_by(&attributes);
                     ty
                 }

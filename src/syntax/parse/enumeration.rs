@@ -5,7 +5,6 @@ use super::attribute::Attributes;
 use super::cursor::NOT_C;
 use super::operand::{Operand, Value};
 use super::scope::{EnumState, Progress, Symbol, Tag};
-use crate::abi::EnumSizing;
 use crate::ctype::{Enum, EnumId, Enumerator, Event, Scalar, Type};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Kind, Token};
@@ -33,13 +32,13 @@ impl<'a> Parser<'a> {
         if progress != Progress::Mentioned {
             return Ok(id.into());
         }
-        if defines || has_fixed_type || self.attributes_declare() {
+        if defines || has_fixed_type || self.target.attributes_declare {
             self.unit[id].attributes.append(&mut attributes.list);
         }
         // `enum e : int;` is complete before its constants come, and that is its one event.
         let was_complete = self.unit[id].fixed.is_some();
         // Where every enum is an `int`, so is one that is only mentioned.
-        let implied = (!defines && self.abi.enum_sizing == EnumSizing::AlwaysInt).then(|| Scalar::Int.into());
+        let implied = (!defines && self.target.enums_are_int).then(|| Scalar::Int.into());
         if let Some(fixed) = fixed.or(implied).filter(|_| !was_complete) {
             self.fix_type(id, fixed, keyword)?;
         }
@@ -101,7 +100,7 @@ impl<'a> Parser<'a> {
         }
         self.expect(Kind::CloseBrace, "`,` or `}`")?;
         self.gnu_attributes(&mut attributes)?;
-        let values_matter = self.unit[id].fixed.is_none() && self.abi.enum_sizing != EnumSizing::AlwaysInt;
+        let values_matter = self.unit[id].fixed.is_none() && !self.target.enums_are_int;
         let unknown = unknown.or(self.unmodelled_pragma.map(super::unmodelled)).filter(|_| values_matter);
         let definition = &mut self.unit[id];
         definition.attributes.extend(attributes.list);
@@ -118,7 +117,7 @@ impl<'a> Parser<'a> {
         let written = Operand::integer(wider, value);
         let ty = match &self.unit[id].fixed {
             Some(fixed) if !matches!(fixed, Type::Unmodelled(_)) => fixed.clone(),
-            _ if self.abi.enum_sizing == EnumSizing::AlwaysInt || self.holds(Scalar::Int, value) => Scalar::Int.into(),
+            _ if self.target.enums_are_int || self.holds(Scalar::Int, value) => Scalar::Int.into(),
             _ => return written,
         };
         self.converted(written, ty)

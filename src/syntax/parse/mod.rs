@@ -21,8 +21,8 @@ mod specifier;
 
 use super::error::{Result, SyntaxError};
 use super::lex::{Kind, Lexer, Stage, Token};
-use crate::abi::Abi;
 use crate::ctype::{Align, Member, RecordId, Size, Type, Unit};
+use crate::syntax::Conventions;
 use operand::Value;
 use scope::Scope;
 
@@ -67,7 +67,7 @@ struct Parser<'a> {
     token: Token,
     lookahead: Token,
     previous: Token,
-    abi: &'a Abi,
+    target: &'a Conventions,
     measurer: &'a mut dyn Measurer,
     unit: Unit,
     scope: Scope<'a>,
@@ -80,18 +80,18 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(name: &str, text: &'a [u8], stage: Stage, abi: &'a Abi, measurer: &'a mut dyn Measurer) -> Self {
-        let mut lexer = Lexer::new(name, text, stage, abi);
+    fn new(name: &str, text: &'a [u8], stage: Stage, target: &'a Conventions, measurer: &'a mut dyn Measurer) -> Self {
+        let mut lexer = Lexer::new(name, text, stage, target);
         let (token, lookahead) = (lexer.next(), lexer.next());
         Self {
             lexer,
             token,
             lookahead,
             previous: token,
-            abi,
+            target,
             measurer,
             unit: Unit::default(),
-            scope: Scope::new(abi),
+            scope: Scope::new(target),
             depth: 0,
             align_options: 0,
             unmodelled_pragma: None,
@@ -106,8 +106,8 @@ impl<'a> Parser<'a> {
 }
 
 /// Reads a translation unit.
-pub fn parse(name: &str, text: &[u8], stage: Stage, abi: &Abi, measurer: &mut dyn Measurer) -> Parsed {
-    let mut parser = Parser::new(name, text, stage, abi, measurer);
+pub fn parse(name: &str, text: &[u8], stage: Stage, target: &Conventions, measurer: &mut dyn Measurer) -> Parsed {
+    let mut parser = Parser::new(name, text, stage, target, measurer);
     let result = parser.translation_unit();
     let error = parser.concluded(result).err();
     let (files, failed_assertions) = (parser.lexer.files, parser.failed_assertions);
@@ -115,8 +115,8 @@ pub fn parse(name: &str, text: &[u8], stage: Stage, abi: &Abi, measurer: &mut dy
 }
 
 /// Evaluates an expression as if it stood at the end of `unit`.
-pub fn evaluate(text: &[u8], unit: &Unit, abi: &Abi, measurer: &mut dyn Measurer) -> Result<Constant> {
-    let mut parser = Parser::new("", text, Stage::Preprocessed, abi, measurer);
+pub fn evaluate(text: &[u8], unit: &Unit, target: &Conventions, measurer: &mut dyn Measurer) -> Result<Constant> {
+    let mut parser = Parser::new("", text, Stage::Preprocessed, target, measurer);
     parser.resume(unit);
     let start = parser.token;
     let result = parser.conditional().and_then(|operand| {

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::Parser;
-use crate::abi::EnumSizing;
 use crate::ctype::{Attribute, Scalar, Type};
 
 /// Why something has no value. It is an error only once a layout depends on it: `0 && 1 / 0` is 0.
@@ -80,6 +79,10 @@ pub struct IntegerType {
 }
 
 impl IntegerType {
+    fn new(bytes: u64, signed: bool) -> Self {
+        Self { bits: 8 * bytes.clamp(1, 16) as u32, signed }
+    }
+
     pub fn wrap(self, value: i128) -> i128 {
         let spare = 128 - self.bits;
         if self.signed { value << spare >> spare } else { ((value << spare).cast_unsigned() >> spare).cast_signed() }
@@ -102,8 +105,7 @@ impl Parser<'_> {
     pub(super) fn scalar_type(&self, scalar: Scalar) -> Option<IntegerType> {
         use Scalar::{Char, Int, Int128, Long, LongLong, Short, SignedChar};
         let signed = matches!(scalar, SignedChar | Short | Int | Long | LongLong | Int128);
-        let bits = self.abi.scalar(scalar)?.size().bits().count().clamp(8, 128) as u32;
-        Some(IntegerType { bits, signed: signed || scalar == Char && self.abi.char_signed })
+        Some(IntegerType::new(self.target.bytes(scalar)?, signed || scalar == Char && self.target.char_signed))
     }
 
     pub(super) fn holds(&self, scalar: Scalar, value: i128) -> bool {
@@ -119,7 +121,7 @@ impl Parser<'_> {
 
     /// `size_t`, or `ptrdiff_t` if it is signed.
     pub(super) fn address_type(&self, signed: bool) -> IntegerType {
-        IntegerType { bits: self.abi.pointer.size().bits().count().clamp(8, 128) as u32, signed }
+        IntegerType::new(self.target.pointer_bytes, signed)
     }
 
     /// The width and sign of an integer, enum or pointer type.
@@ -132,7 +134,7 @@ impl Parser<'_> {
             },
             Type::Enum(id) => match self.unit[id].fixed.clone() {
                 Some(fixed) => self.integer_type(&fixed)?.signed,
-                None => self.scope.enums[id.index()].has_negative || self.abi.enum_sizing == EnumSizing::AlwaysInt,
+                None => self.scope.enums[id.index()].has_negative || self.target.enums_are_int,
             },
             Type::Pointer(_) => return Ok(self.address_type(false)),
             Type::Unmodelled(ref reason) => return Err(reason.to_string().into()),
@@ -143,8 +145,7 @@ impl Parser<'_> {
             return Err("arithmetic on vectors is not modelled".into());
         }
         // A `mode` may have changed the width.
-        let bits = self.measurer.measure(&self.unit, ty)?.size.bits().count();
-        Ok(IntegerType { bits: bits.clamp(8, 128) as u32, signed })
+        Ok(IntegerType::new(self.measurer.measure(&self.unit, ty)?.size.bytes(), signed))
     }
 
     pub(super) fn is_vector(&self, ty: &Type) -> bool {
@@ -197,7 +198,7 @@ impl Parser<'_> {
     pub(super) fn converted(&mut self, operand: Operand, ty: Type) -> Operand {
         let operand = self.rvalue(operand);
         if let Some(floating) = self.floating_type(&ty) {
-            let is_single = self.abi.scalar(floating).is_some_and(|extent| extent.size().bytes() == 4);
+            let is_single = self.target.bytes(floating) == Some(4);
             let value = match operand.value {
                 Value::Floating(value) => Ok(if is_single { f64::from(value as f32) } else { value }),
                 _ => self

@@ -36,7 +36,7 @@ impl Parser<'_> {
         };
         let progress = self.scope.records[id.index()].progress;
         if !self.at(Kind::OpenBrace) {
-            if progress == Progress::Mentioned && self.attributes_declare() {
+            if progress == Progress::Mentioned && self.target.attributes_declare {
                 self.unit[id].attributes.extend(attributes.list);
             }
             return Ok(id.into());
@@ -159,16 +159,16 @@ impl Parser<'_> {
             _ => return Ok(()),
         };
         let is_standard = *ty.base() == Type::Record(id) && id.index() >= first_new && self.unit[id].tag.is_none();
-        if !is_standard && !self.abi.tagged_anonymous_members {
+        if !is_standard && !self.target.tagged_anonymous_members {
             return Ok(());
         }
         // With no declarator for them to go to, GCC drops attributes, and Clang does for Microsoft's form.
-        if !self.attributes_declare() {
+        if !self.target.attributes_declare {
             attributes.list.retain(|attribute| matches!(attribute, Attribute::Alignas(_)));
         } else if !is_standard {
             attributes.list.clear();
         }
-        let ty = if self.attributes_declare() && !is_standard { id.into() } else { ty };
+        let ty = if self.target.attributes_declare && !is_standard { id.into() } else { ty };
         let inner = self.scope.records[id.index()];
         body.state.anonymous_depth = body.state.anonymous_depth.max(inner.anonymous_depth + 1);
         body.state.members += inner.members;

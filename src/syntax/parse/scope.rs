@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::operand::Operand;
 use super::{Parser, built_in};
-use crate::abi::Abi;
 use crate::ctype::{EnumId, Event, RecordId, Scalar, Type, TypedefId, Unit};
+use crate::syntax::Conventions;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Kind, Token};
 
@@ -72,8 +72,8 @@ pub struct Scope<'a> {
 }
 
 impl Scope<'_> {
-    pub fn new(abi: &Abi) -> Self {
-        let symbols = built_in::symbols(abi).map(|(name, symbol)| (name.as_bytes(), symbol)).collect();
+    pub fn new(target: &Conventions) -> Self {
+        let symbols = built_in::symbols(target).map(|(name, symbol)| (name.as_bytes(), symbol)).collect();
         Self { symbols, tags: FxHashMap::default(), records: Vec::new(), enums: Vec::new(), typedef_depths: Vec::new() }
     }
 }

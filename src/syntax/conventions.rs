@@ -1,0 +1,37 @@
+//! All that reading a text needs to know of an ABI, apart from layouts.
+
+use crate::abi::{Abi, Binding, EnumSizing};
+use crate::ctype::Scalar;
+
+/// Under equal conventions and equal layouts, a text reads the same.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Conventions {
+    scalar_bytes: [Option<u64>; Scalar::ALL.len()],
+    pub(super) pointer_bytes: u64,
+    pub(super) char_signed: bool,
+    pub(super) enums_are_int: bool,
+    /// Whether attributes belong to the declaration that they stand in, as under Clang, and not to the type beside
+    /// them, as under GCC.
+    pub(super) attributes_declare: bool,
+    pub(super) tagged_anonymous_members: bool,
+    pub(super) pack_expands_macros: bool,
+}
+
+impl Conventions {
+    pub fn of(abi: &Abi) -> Self {
+        Self {
+            scalar_bytes: Scalar::ALL.map(|scalar| abi.scalar(scalar).map(|extent| extent.size().bytes())),
+            pointer_bytes: abi.pointer.size().bytes(),
+            char_signed: abi.char_signed,
+            enums_are_int: abi.enum_sizing == EnumSizing::AlwaysInt,
+            attributes_declare: abi.pointer_attributes == Binding::Declaration,
+            tagged_anonymous_members: abi.tagged_anonymous_members,
+            pack_expands_macros: abi.pack_expands_macros,
+        }
+    }
+
+    /// The size of a scalar, if the target has it.
+    pub(super) fn bytes(&self, scalar: Scalar) -> Option<u64> {
+        self.scalar_bytes[scalar as usize]
+    }
+}
