@@ -50,14 +50,23 @@ struct Checker<'a> {
     header: &'a Header,
     text: Vec<u8>,
     prober: Prober,
+    insisted: bool,
     checked: Checked,
 }
 
 /// Compares the layouts of `subjects`. It fails only if the compiler does: a fault of the header is among the errors.
-pub fn check(source: &Source, header: &Header, subjects: &[Subject], prober: &Prober) -> Result<Checked, Failure> {
+///
+/// A text that does not link is read from its object file, unless the prober's method is `insisted` on.
+pub fn check(
+    source: &Source,
+    header: &Header,
+    subjects: &[Subject],
+    prober: &Prober,
+    insisted: bool,
+) -> Result<Checked, Failure> {
     let (start, unit, model) = (Instant::now(), &header.unit, header.layouts());
     let prober = prober.with_flags(&header.compiler_flags);
-    let mut checker = Checker { header, text: source.inclusion(), prober, checked: Checked::default() };
+    let mut checker = Checker { header, text: source.inclusion(), prober, insisted, checked: Checked::default() };
     let short = LazyCell::new(|| shortened(unit, &model));
     let case = |(subject, layout): &Prediction| {
         slice(if is_huge(layout, bit_fields(unit, *subject), &model) { &short } else { unit }, *subject)
@@ -115,22 +124,22 @@ impl Checker<'_> {
             }
             compiled => drop(compiled?),
         }
-        if self.prober.method() == Method::Run {
+        if self.prober.method() == Method::Run && !self.insisted {
             // The text may define `main`, or use a function that is in no library.
             self.prober = self.prober.reading_objects();
             self.checked.notes.push(format!("{name} does not link into a probe, so its object file was read"));
             return self.observe(unit, records, into);
         }
+        // If no record is to blame, the probe is.
+        self.prober.observe_text(&self.text, unit, &[])?;
         match records {
+            [] => Err(refusal),
             [(subject, _)] => {
                 self.checked.errors.push(format!("{} cannot be probed: {refusal}", self.title(*subject)));
                 into.push(None);
                 Ok(true)
             }
-            _ => {
-                self.prober.observe_text(&self.text, unit, &[])?;
-                self.observe_halves(unit, records, into)
-            }
+            _ => self.observe_halves(unit, records, into),
         }
     }
 

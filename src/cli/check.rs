@@ -66,7 +66,7 @@ impl Check {
         let compiler = prober.compiler();
         let header = Header::read(source, &compiler.abi(), compiler.command(), || Ok(compiler))?;
         let subjects = self.input.subjects(&header);
-        let mut checked = check(source, &header, &subjects, prober).map_err(|failure| {
+        let mut checked = check(source, &header, &subjects, prober, self.probe != Probe::Auto).map_err(|failure| {
             anyhow::Error::new(failure).context(format!("the compiler failed on {}", source.name()))
         })?;
         checked.errors.splice(0..0, header.failed_assertions.iter().map(ToString::to_string));

@@ -111,9 +111,8 @@ impl<'a> Reading<'a> {
         let spans: Vec<_> = std::iter::once(Version::default()).chain(limits.iter().copied()).zip(&limits).collect();
         let differs = |(start, _): &&(Version, _)| {
             let older = self.abi(Some(*start));
-            let is_alike = |header: &Header| header.is_alike_under(&older, &self.input.subjects(header));
             older != newest
-                && !headers.iter().all(is_alike)
+                && !headers.iter().all(|header| header.is_alike_under(&older))
                 && !matches!(self.parse(&older), Ok(Some(other)) if self.agree(&headers, &other))
         };
         if let Some((_, limit)) = spans.iter().rev().find(differs) {

@@ -5,20 +5,13 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::abi::Abi;
-use crate::ctype::{Member, Name, RecordId, Size, Subject, Type, Unit};
+use crate::ctype::{Member, Name, RecordId, Size, Type, Unit};
 use crate::model::{Layouts, Measure};
 use crate::syntax::{Measurer, Measures};
 
-/// The layouts that a text's constant expressions depend on.
-#[derive(Clone, Debug)]
-pub(super) struct Asked {
-    pub types: FxHashSet<Type>,
-    pub records: Vec<Subject>,
-}
-
 pub(super) struct ModelMeasurer<'abi> {
     layouts: Layouts<'abi>,
-    measured: FxHashSet<Type>,
+    pub measured: FxHashSet<Type>,
     /// The members of each record that was asked about, since a header may assert the offset of every one.
     members: FxHashMap<RecordId, FxHashMap<Name, (Member, Size)>>,
 }
@@ -26,11 +19,6 @@ pub(super) struct ModelMeasurer<'abi> {
 impl<'abi> ModelMeasurer<'abi> {
     pub fn new(abi: &'abi Abi) -> Self {
         Self { layouts: Layouts::new(abi), measured: FxHashSet::default(), members: FxHashMap::default() }
-    }
-
-    pub fn into_asked(self) -> Asked {
-        let records = self.members.into_keys().map(|record| Subject { record, typedef: None }).collect();
-        Asked { types: self.measured, records }
     }
 }
 
@@ -54,8 +42,6 @@ impl Measurer for ModelMeasurer<'_> {
                         members.insert(name.clone(), (located.member.clone(), Size::from_bytes(located.offset.byte())));
                     }
                 });
-                // That it has no layout is an answer too.
-                self.measured.insert(record.into());
                 visited.map_err(|error| error.fault().to_string())?;
                 unknown.insert(members)
             }

@@ -23,11 +23,13 @@ pub use error::ReadError;
 pub use preprocess::LoadError;
 pub use source::Source;
 
+use rustc_hash::FxHashSet;
+
 use crate::abi::Abi;
-use crate::ctype::{Location, Subject, Unit};
+use crate::ctype::{Location, Subject, Type, Unit};
 use crate::model::{LayoutError, Layouts};
 use crate::syntax::{self, Constant, Conventions, Stage, SyntaxError};
-use measurer::{Asked, ModelMeasurer};
+use measurer::ModelMeasurer;
 
 /// The declarations of one translation unit, as one target sees them.
 #[derive(Clone, Debug)]
@@ -42,7 +44,8 @@ pub struct Header {
     pub compiler_flags: Vec<&'static str>,
     /// For each of the unit's files, whether it is the main file, or a name that `#line` gave that.
     own_files: Vec<bool>,
-    asked: Asked,
+    /// The types whose sizes or alignments its constant expressions used.
+    measured: FxHashSet<Type>,
 }
 
 impl Header {
@@ -72,7 +75,7 @@ impl Header {
             abi: abi.clone(),
             compiler_flags: Vec::new(),
             own_files: parsed.own_files,
-            asked: measurer.into_asked(),
+            measured: measurer.measured,
         })
     }
 
@@ -86,14 +89,22 @@ impl Header {
         Layouts::of(&self.unit, &self.abi)
     }
 
-    /// Whether its text would surely read the same under `other`, and give `subjects` the same layouts. To ask is much
-    /// quicker than to read it again.
-    pub fn is_alike_under(&self, other: &Abi, subjects: &[Subject]) -> bool {
-        let both = [self.layouts(), Layouts::of(&self.unit, other)];
-        let mut subjects = subjects.iter().chain(&self.asked.records);
+    /// Whether its text would surely read the same under `other`, and give every record the same layout. To ask is
+    /// much quicker than to read it again.
+    pub fn is_alike_under(&self, other: &Abi) -> bool {
+        let (unit, both) = (&self.unit, [self.layouts(), Layouts::of(&self.unit, other)]);
+        let measures_alike = |ty: &Type| both[0].measure(ty) == both[1].measure(ty);
+        let places_alike = |id| {
+            let [own, other] = both.each_ref().map(|layouts| {
+                let places = layouts.placements(id).unwrap_or_default().iter().map(|place| (place.offset, place.size));
+                (layouts.record(id).ok().map(|record| record.byte_order), places)
+            });
+            own.0 == other.0 && own.1.eq(other.1)
+        };
         Conventions::of(&self.abi) == Conventions::of(other)
-            && self.asked.types.iter().all(|ty| both[0].measure(ty) == both[1].measure(ty))
-            && subjects.all(|&subject| both[0].predict(&self.unit, subject) == both[1].predict(&self.unit, subject))
+            && self.measured.iter().all(measures_alike)
+            && unit.subjects().all(|subject| measures_alike(&subject.ty()))
+            && unit.defined_records().all(places_alike)
     }
 
     /// A location as `file:line`.

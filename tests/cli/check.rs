@@ -116,6 +116,7 @@ fn a_text_that_does_not_link_is_read_from_its_object() {
     let sandbox = Sandbox::new();
     sandbox.write("a.h", "struct s { int a : 3; }; int elsewhere(void); int main(void) { return elsewhere(); }");
     sandbox.run("check a.h -t x86_64-clang", 0).prints("its object file was read");
+    sandbox.run("check a.h -t x86_64-clang --probe run", 3);
 }
 
 #[test]

@@ -170,13 +170,12 @@ fn a_header_knows_which_changes_of_abi_reach_it() {
     let mut other = abi("x86_64-clang");
     other.member_align_cap = layoutsmith::ctype::Align::from_bytes(4);
     for (text, alike) in [
-        ("struct unused { char c; double d; }; struct s { char c; int i; };", true),
+        ("extern double unused; struct s { char c; int i; };", true),
         ("struct s { char c; double d; };", false),
         ("struct s { char c[_Alignof(double)]; };", false),
-        ("struct t { char c; double d; }; struct s { char c[__builtin_offsetof(struct t, d)]; };", false),
+        ("struct s { char c[__builtin_offsetof(struct { char c; double d; }, d)]; };", false),
     ] {
-        let header = parse(text).unwrap();
-        assert_eq!(header.is_alike_under(&other, &header.subjects(false, Some("s"))), alike, "{text}");
+        assert_eq!(parse(text).unwrap().is_alike_under(&other), alike, "{text}");
     }
 }
 

@@ -152,7 +152,7 @@ impl Parser<'_> {
         first_new: usize,
         body: &mut Body,
     ) -> Result<()> {
-        let Specifiers { ty, mut attributes, .. } = specifiers;
+        let Specifiers { mut ty, mut attributes, .. } = specifiers;
         let id = match *self.unit.unwrapped(&ty) {
             Type::Record(id) => id,
             Type::Unmodelled(_) => return self.add_member(start, Member::unnamed(ty), body),
@@ -162,13 +162,10 @@ impl Parser<'_> {
         if !is_standard && !self.target.tagged_anonymous_members {
             return Ok(());
         }
-        // With no declarator for them to go to, GCC drops attributes, and Clang does for Microsoft's form.
-        if !self.target.attributes_declare {
-            attributes.list.retain(|attribute| matches!(attribute, Attribute::Alignas(_)));
-        } else if !is_standard {
-            attributes.list.clear();
+        // Clang looks through a typedef to the record, so neither its attributes nor the member's count.
+        if self.target.attributes_declare && matches!(ty.base(), Type::Typedef(_)) {
+            (ty, attributes.list) = (id.into(), Vec::new());
         }
-        let ty = if self.target.attributes_declare && !is_standard { id.into() } else { ty };
         let inner = self.scope.records[id.index()];
         body.state.anonymous_depth = body.state.anonymous_depth.max(inner.anonymous_depth + 1);
         body.state.members += inner.members;
