@@ -42,15 +42,16 @@ impl Fuzz {
         let corpus = Case::collect(&self.corpus)?;
         exit::stop();
         let publisher = Publisher::open(&self.output)?;
+        // From here on, the report in the folder is this run's.
+        let start = Summary::new(Some(selection.seed), selection.shard);
+        let mut stored = self.annotated(start.clone(), &start, &[]);
+        publisher.update(&stored);
         let pairings = self.pairing.pairings(&self.targets)?;
 
-        let start = Summary::new(Some(selection.seed), selection.shard);
-        let mut stored = start.clone();
-        let replayed = self.replay(&corpus, &pairings, &publisher, &mut stored);
-        // From here on, the report in the folder is this run's.
-        let start = Summary { targets: pairings.iter().map(Pairing::summary).collect(), ..start };
-        publisher.update(&self.annotated(start, &stored, &pairings));
-        replayed?;
+        if let Err(error) = self.replay(&corpus, &pairings, &publisher, &mut stored) {
+            return Ok(publisher.finish(stored)?.max(exit::report(&error.into())));
+        }
+        publisher.update(&stored);
 
         let progress = Progress::new(&selection, pairings.len());
         let Ending { summary, errors } = fuzz(&pairings, &selection, |summary| {

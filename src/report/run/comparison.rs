@@ -24,8 +24,8 @@ pub struct Row<'a> {
 #[derive(Default)]
 pub struct Cell {
     pub text: String,
-    /// The start and length of the bits that it speaks of.
-    pub bits: Option<(Bits, Bits)>,
+    /// The start of the bits that it speaks of, and their length if that is known.
+    pub bits: Option<(Bits, Option<Bits>)>,
 }
 
 /// Who gave the expected layout, and who the observed one.
@@ -46,12 +46,14 @@ fn compare(layouts: [&NamedLayout; 2]) -> Option<Comparison<'_>> {
     let members = longer.members.iter().enumerate().map(|(index, member)| {
         let spans = layouts.map(|layout| layout.members.get(index));
         let same = matches!(spans, [Some(a), Some(b)] if same_span(a.span(), b.span()));
-        let cells = spans.map(|span| span.map(member_cell).unwrap_or_default());
+        // A size that only one source tells is not compared, and so is not shown.
+        let sized = spans.iter().flatten().all(|span| span.bit_size.is_some());
+        let cells = spans.map(|span| span.map(|span| member_cell(span, sized)).unwrap_or_default());
         row(member.name.as_str(), cells, !same, Difference::Member(index))
     });
     let mut rows: Vec<_> = members.collect();
 
-    let sizes = layouts.map(|it| Cell { text: it.size.to_string(), bits: Some((Bits::ZERO, it.size.bits())) });
+    let sizes = layouts.map(|it| Cell { text: it.size.to_string(), bits: Some((Bits::ZERO, Some(it.size.bits()))) });
     let align_cell = |align: Align| Cell { text: align.to_string(), bits: None };
     rows.push(row("sizeof", sizes, a.size != b.size, Difference::Size));
     rows.push(row("_Alignof", layouts.map(|it| align_cell(it.align)), a.align != b.align, Difference::Align));
@@ -62,8 +64,8 @@ fn compare(layouts: [&NamedLayout; 2]) -> Option<Comparison<'_>> {
     Some(Comparison { name: &a.name, rows })
 }
 
-fn member_cell(member: &NamedSpan) -> Cell {
-    let (offset, size) = (member.bit_offset, member.bit_size);
+fn member_cell(member: &NamedSpan, sized: bool) -> Cell {
+    let (offset, size) = (member.bit_offset, member.bit_size.filter(|_| sized));
     let mut text = if member.bit_field { format!("bit {offset}") } else { format!("offset {}", offset.byte()) };
     match size {
         Some(width) if member.bit_field => text += &format!(", width {width}"),
@@ -73,7 +75,7 @@ fn member_cell(member: &NamedSpan) -> Cell {
     if member.reversed {
         text += ", reversed";
     }
-    Cell { text, bits: Some((offset, size.unwrap_or_default())) }
+    Cell { text, bits: Some((offset, size)) }
 }
 
 /// Both layouts of each record that differs, as plain text with the differences marked.

@@ -7,6 +7,7 @@ use askama::Template;
 use super::comparison::{self, Cell, Comparison};
 use super::wording::{self, printable};
 use crate::campaign::{ReportFile, Summary, TargetSummary};
+use crate::ctype::Bits;
 use crate::model::Rule;
 
 pub const FILE: ReportFile = ReportFile {
@@ -92,7 +93,11 @@ struct Scale {
 impl Scale {
     fn of(comparison: &Comparison) -> Self {
         let spans = comparison.rows.iter().flat_map(|row| &row.cells).filter_map(|cell| cell.bits);
-        Self { bits: spans.map(|(start, length)| start.count() as f64 + length.count() as f64).fold(8.0, f64::max) }
+        Self {
+            bits: spans
+                .map(|(start, length)| start.count() as f64 + length.unwrap_or_default().count() as f64)
+                .fold(8.0, f64::max),
+        }
     }
 
     /// The bytes between two grid lines.
@@ -104,9 +109,11 @@ impl Scale {
         format!("--step:{:.4}%", 800.0 * self.step() / self.bits)
     }
 
-    /// The style of the bar that shows a cell's bits, if it has any.
+    /// The style of the bar that shows a cell's bits, if it has any. One of unknown length fades out.
     fn bar(&self, cell: &Cell) -> Option<String> {
-        let [left, width] = <[_; 2]>::from(cell.bits?).map(|bits| 100.0 * bits.count() as f64 / self.bits);
-        Some(format!("left:{left:.3}%;width:{width:.3}%"))
+        let (start, length) = cell.bits?;
+        let percent = |bits: Bits| format!("{:.3}%", 100.0 * bits.count() as f64 / self.bits);
+        let width = length.map_or("24px;mask:var(--fade)".to_owned(), percent);
+        Some(format!("left:{};width:{width}", percent(start)))
     }
 }
