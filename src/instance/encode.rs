@@ -68,7 +68,9 @@ impl<'a> Encoder<'a> {
     /// Whether `size` bits of zero parts like `part` are shown scalar by scalar.
     fn is_spelled_out(&self, part: Part<'a>, size: Bits) -> bool {
         let mut element = part;
-        while let (Form::Array(..), Ok(inner)) = (element.form, self.types.child(element, 0)) {
+        while let Form::Array(..) = element.form
+            && let Ok(inner) = self.types.child(element, 0)
+        {
             element = inner;
         }
         let may_have_padding = !matches!(element.form, Form::Bool | Form::Integer | Form::Pointer | Form::Opaque)

@@ -62,7 +62,7 @@ impl Resolver<'_> {
             Type::Attributed(attributes, inner) => {
                 let shape = self.shape(inner)?;
                 let shape = self.with_attributes(shape, attributes, None)?;
- Shape { bare_align: shape.align, ..shape }
+                Shape { bare_align: shape.align, ..shape }
             }
         })
     }

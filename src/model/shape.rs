@@ -211,9 +211,13 @@ impl Shape {
         let rebuilt = abi.qualified_elements_lose_align && self.qualifiers != Qualifiers::default();
         let shape = match self.kind {
             _ if qualifiers == self.qualifiers => self,
-            Kind::Array | Kind::Flexible if rebuilt => Self { align: self.bare_align, preferred_align: self.bare_align.value, ..self },
+            Kind::Array | Kind::Flexible if rebuilt => {
+                Self { align: self.bare_align, preferred_align: self.bare_align.value, ..self }
+            }
             Kind::Array | Kind::Flexible => self,
-            _ if qualifiers.atomic && (!self.qualifiers.atomic || abi.atomic_rule == AtomicRule::Align) => self.atomic(abi, coverage),
+            _ if qualifiers.atomic && (!self.qualifiers.atomic || abi.atomic_rule == AtomicRule::Align) => {
+                self.atomic(abi, coverage)
+            }
             _ => self,
         };
         Self { qualifiers, ..shape }

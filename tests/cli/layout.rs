@@ -76,6 +76,14 @@ fn explain_gives_the_rule_with_its_numbers() {
 }
 
 #[test]
+fn tail_padding_has_its_true_reason() {
+    let sandbox =
+        with_header("#pragma pack(1)\nstruct s { int a : 3; }; struct e {}; typedef _Atomic struct { char c[3]; } t;");
+    let outcome = sandbox.run("layout a.h -t x86_64-windows-clang --explain", 0);
+    outcome.prints("takes its whole storage unit").prints("no record has size 0").prints("`_Atomic` rounds");
+}
+
+#[test]
 fn json_has_reached_members_and_keeps_the_rest_apart() {
     let sandbox = with_header("typedef struct { char a; int : 4; union { short b : 9; }; int f[]; } one, two;");
     let document = sandbox.run("layout a.h -t i686-gcc --format json", 0).json();

@@ -123,6 +123,13 @@ fn members_and_padding_are_marked() {
 }
 
 #[test]
+fn members_that_have_no_bytes_take_no_time() {
+    let sandbox = with_header("struct none {}; struct s { struct none many[1ul << 60]; struct none one; char c; };");
+    let outcome = sandbox.run("layout a.h -t x86_64-gcc --type s --value '{.many[5] = {}, .c = 1}'", 0);
+    assert_lines(&outcome, &["0 01 00000001 c = 1"]);
+}
+
+#[test]
 fn the_headers_macros_can_be_used() {
     let sandbox = with_header("#define FLAG(n) (1 << (n))\nstruct s { char a; };");
     let document = sandbox.run("layout a.h -t i686-gcc --type s --value '{FLAG(5)}' --format json", 0).json();

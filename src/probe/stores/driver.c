@@ -71,6 +71,16 @@ LS_SUPPLY(memset, (void *to, int byte, ls_size size), ls_fill(to, byte, size))
 LS_COPY(memcpy) LS_COPY(memmove)
 LS_COPY(__aeabi_memcpy) LS_COPY(__aeabi_memcpy4) LS_COPY(__aeabi_memcpy8)
 LS_CLEAR(__aeabi_memclr) LS_CLEAR(__aeabi_memclr4) LS_CLEAR(__aeabi_memclr8)
+/* For `scalar_storage_order` on a machine that cannot swap bytes. */
+#define LS_SWAP(name, type) \
+    type ls_##name(type) __asm__(#name); \
+    __attribute__((used)) type ls_##name(type from) { \
+        type to; \
+        ls_size i; \
+        for (i = 0; i < sizeof to; i++) ((ls_bytes)&to)[i] = ((ls_bytes)&from)[sizeof to - 1 - i]; \
+        return to; \
+    }
+LS_SWAP(__bswapsi2, __UINT32_TYPE__) LS_SWAP(__bswapdi2, ls_wide)
 /* For an atomic member that the compiler cannot see to be aligned. There is only one thread. */
 LS_SUPPLY(__atomic_store, (ls_size size, void *to, const void *from), ls_copy(to, from, size))
 LS_SUPPLY(__atomic_load, (ls_size size, const void *from, void *to), ls_copy(to, from, size))

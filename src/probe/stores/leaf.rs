@@ -32,6 +32,8 @@ pub(super) struct Leaf {
     /// Whether it can be tried under `scalar_storage_order`. There GCC compiles no access to a wide floating type, and
     /// reverses a pointer or vector in an initialiser but not in code (docs/stores.md).
     pub is_reversible: bool,
+    /// Whether it is a `_Float16`, which some compilers load only through a library's conversions.
+    pub is_half: bool,
     pub is_const: bool,
     pub is_atomic: bool,
     /// Each union that holds it, and which of that union's members does.
@@ -54,6 +56,7 @@ pub(super) fn leaves(unit: &Unit, subject: Subject) -> Vec<Leaf> {
         is_bit_field: false,
         is_padded: false,
         is_reversible: false,
+        is_half: false,
         is_const: false,
         is_atomic: false,
         unions: Vec::new(),
@@ -146,6 +149,7 @@ impl Search<'_> {
         leaf.is_bit_field = width.is_some();
         leaf.is_padded = width.is_none()
             && matches!(ty, Type::BitInt { .. } | Type::Scalar(Scalar::LongDouble) | Type::Complex(Scalar::LongDouble));
+        leaf.is_half = matches!(ty, Type::Scalar(Scalar::Float16) | Type::Complex(Scalar::Float16));
         leaf.is_reversible = match (leaf.kind, ty) {
             (Kind::Number, &(Type::Scalar(part) | Type::Complex(part))) => part < Scalar::LongDouble,
             (kind, _) => matches!(kind, Kind::Integer(_)) && !leaf.is_atomic,

@@ -92,6 +92,7 @@ impl<'a> Trial<'a> {
             // A constant can only be read, so it is put there as bytes.
             let (store, copy) = match leaf.is_const {
                 true => (format!("ls_copy(ls_p,&{image},sizeof *p)"), String::new()),
+                false if leaf.is_half => (assignment(leaf), format!("p=q;{}", assignment(leaf))),
                 false => (assignment(leaf), format!("q->{path}=p->{path}")),
             };
             let read = if matches!(leaf.kind, Kind::Integer(_)) { format!("p->{path}") } else { "0".to_owned() };

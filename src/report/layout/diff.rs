@@ -184,9 +184,16 @@ impl Comparison<'_> {
             () => return Vec::new(),
         };
         let sides = outlines.each_ref().map(|outline| {
-            let (_, tail) = outline.holes_and_tail();
-            let place = if kind == Kind::Size { format!("{} of tail padding", amount(tail)) } else { String::new() };
-            let why = explain::alignment(outline.sheet, outline.entry);
+            let tail = outline.rows.last().filter(|row| kind == Kind::Size && row.slot().is_none());
+            let place = match (kind, tail) {
+                (_, Some(tail)) => format!("{} of tail padding", amount(tail.size)),
+                (Kind::Size, None) => "no tail padding".to_owned(),
+                _ => String::new(),
+            };
+            let why = tail.map_or_else(
+                || explain::alignment(outline.sheet, outline.entry),
+                |row| explain::row(outline.sheet, row),
+            );
             Some(Finding { bit_offset: None, bit_size: None, rule: None, place, why })
         });
         vec![Aspect { kind, member: None, sides }]

@@ -3,15 +3,28 @@
 use super::outline::{Content, Row, Slot};
 use super::wording::{counted, element, quoted};
 use super::{Entry, Sheet};
-use crate::ctype::{Align, Attribute, RecordId, RecordKind};
-use crate::model::{Placement, Rule};
+use crate::ctype::{Align, Attribute, Bits, RecordId, RecordKind};
+use crate::model::{Placement, RecordLayout, Rule};
 
 /// Why a row is where it is. A hole has the reason of the member after it.
 pub(super) fn row(sheet: &Sheet, row: &Row) -> String {
     match &row.content {
         Content::Member(slot) => member(sheet, slot),
         Content::Hole => String::new(),
-        Content::Tail(record) => format!("the size is a multiple of the alignment, {}", sheet.record(*record).align),
+        Content::Tail(record) => tail(sheet, *record, row.size),
+    }
+}
+
+/// Why a record has this much padding after its members.
+fn tail(sheet: &Sheet, record: RecordId, padding: Bits) -> String {
+    let RecordLayout { size, align, .. } = *sheet.record(record);
+    let end =
+        sheet.placements(record).iter().map(|placement| placement.offset + placement.size).max().unwrap_or_default();
+    match end.align_up(align) == size.bits() {
+        _ if end + padding > size.bits() => "`_Atomic` rounds the size up to a power of two".to_owned(),
+        true => format!("the size is a multiple of the alignment, {align}"),
+        false if end == Bits::ZERO => "under these rules no record has size 0".to_owned(),
+        false => "a bit-field takes its whole storage unit".to_owned(),
     }
 }
 
