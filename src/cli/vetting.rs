@@ -118,10 +118,17 @@ pub fn checked_abi(compiler: &Compiler, catalog: &Catalog) -> anyhow::Result<Abi
     let learn = format!(
         "describe it with `layoutsmith learn NAME --cc {quoted} > NAME.toml`, and use --targets NAME.toml -t NAME"
     );
+    let flag_fits =
+        |flag: &&str| target.flag(flag).is_some_and(|changes| evidence.misses(&evidence.rig.abi.with(changes)) == 0);
     let advice = match catalog.targets().map(score).min_by_key(|&(misses, _)| misses) {
         Some((0, other)) => format!("use -t {other}, which fits it (with --cc {quoted} for this very compiler)"),
         Some((fewer, other)) if fewer * 10 < misses => format!("use -t {other}, which misses only {fewer}; or {learn}"),
-        _ => learn,
+        _ => match target.flags().into_iter().find(flag_fits) {
+            Some(flag) => {
+                format!("it behaves as if it had `{flag}`, which the description follows: add that to --cflags")
+            }
+            None => learn,
+        },
     };
     bail!(
         "{} does not describe `{command}` ({identity}): {misses} of {} trial cases are laid out differently\n  help: {advice}",

@@ -145,7 +145,6 @@ impl Real {
         match format {
             Format::M68k => {
                 let exponent = if value.is_finite_non_zero() { value.ilogb().max(M68kSemantics::MIN_EXP) } else { 0 };
-                let x87 = convert::<_, X87DoubleExtended>(value).to_bits();
                 let (head, significand) = match value.is_finite_non_zero() {
                     true => {
                         let biased = (exponent - M68kSemantics::MIN_EXP) as u128;
@@ -154,7 +153,8 @@ impl Real {
                             value.abs().scalbn(63 - exponent).to_u128(64).value,
                         )
                     }
-                    false => (x87 >> 64, x87),
+                    // Unlike the x87's, an infinity has no leading one.
+                    false => (convert::<_, X87DoubleExtended>(value).to_bits() >> 64, 0),
                 };
                 [ordered(head, 2), vec![None; 2], ordered(significand, 8)].concat()
             }

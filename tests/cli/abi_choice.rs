@@ -30,6 +30,13 @@ fn a_command_that_the_description_does_not_fit_is_refused() {
 }
 
 #[test]
+fn the_advice_names_a_followed_flag_that_another_implies() {
+    let sandbox = with_header("struct s { long a; };");
+    sandbox.run("layout a.h -t arm-clang --cflags --target=armeb-none-eabi", 2).says("as if it had `-mbig-endian`");
+    sandbox.run("layout a.h -t arm-clang --cflags '--target=armeb-none-eabi -mbig-endian'", 0);
+}
+
+#[test]
 fn a_compiler_from_the_environment_is_checked_too() {
     let sandbox = with_header("struct s { long a; };");
     sandbox.script("wrapper", r#"exec gcc "$@" -malign-double -fshort-enums"#);

@@ -105,6 +105,7 @@ fn the_68881_format_has_a_gap_and_a_lower_exponent() {
     let sandbox = with_header("struct s { long double l; };");
     for (value, bytes) in [
         ("-0.1L", "bf fb .. .. cc cc cc cc  cc cc cc cd"),
+        ("-INFINITY", "ff ff .. .. 00 00 00 00  00 00 00 00"),
         ("0x1p-16383L", "00 00 .. .. 80 00 00 00  00 00 00 00"),
         ("0x1p-16446L", "00 00 .. .. 00 00 00 00  00 00 00 01"),
     ] {
