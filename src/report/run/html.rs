@@ -54,10 +54,10 @@ impl Page<'_> {
     fn tiles(&self) -> [(String, &'static str); 4] {
         let summary = self.summary;
         [
-            (summary.targets.len() as u64, "targets"),
-            (wording::total(summary, |target| target.cases), "cases"),
-            (wording::total(summary, |target| target.records), "records compared"),
-            (wording::total(summary, |target| target.mismatches), "cases that differ"),
+            (summary.targets.len() as u64, "Targets"),
+            (wording::total(summary, |target| target.cases), "Cases"),
+            (wording::total(summary, |target| target.records), "Records compared"),
+            (wording::total(summary, |target| target.mismatches), "Cases that differ"),
         ]
         .map(|(number, label)| (wording::grouped(number), label))
     }
