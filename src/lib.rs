@@ -18,6 +18,8 @@ pub mod generate;
 pub mod header;
 #[cfg(feature = "cli")]
 pub mod instance;
+#[cfg(feature = "harness")]
+pub mod learn;
 pub mod model;
 #[cfg(feature = "harness")]
 pub mod probe;

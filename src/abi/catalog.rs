@@ -139,6 +139,17 @@ impl Catalog {
         self.targets().find(|target| target.name == name).ok_or_else(|| CatalogError::UnknownTarget(name.to_owned()))
     }
 
+    /// Whether a target or an ABI has this name.
+    pub fn has_name(&self, name: &str) -> bool {
+        self.entries.contains_key(name)
+    }
+
+    /// A target that is no more than a name, and the plainest ABI: one to be learned.
+    pub fn blank(&self, name: &str) -> Target {
+        let layers = self.entries.get("system-v").map(|plainest| plainest.layers.clone()).unwrap_or_default();
+        Target { name: name.to_owned(), layers, built_in_command: None }
+    }
+
     /// Every target, in the order of the files.
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         self.targets.iter().map(|name| &self.entries[name])

@@ -292,6 +292,30 @@ impl Parameter {
         (self.choices)().into_iter().map(move |value| Change { parameter: self, value })
     }
 
+    /// The least changes from its value in `abi`: every other word, the next numbers, and to and from `"none"`.
+    pub fn neighbours(&'static self, abi: &Abi) -> Vec<Change> {
+        let around = |number: &Value| {
+            number.as_integer().into_iter().flat_map(|n| [n / 2, n * 2]).map(Value::from).collect::<Vec<_>>()
+        };
+        let current = (self.get)(abi);
+        let values = match &current {
+            Value::Integer(_) => around(&current).into_iter().chain(["none".into()]).collect(),
+            Value::Array(extent) => {
+                let pair = |size: Value, align: Value| Value::from(vec![size, align]);
+                let doubled = around(&extent[0]).pop().map(|size| pair(size, extent[1].clone()));
+                around(&extent[1]).into_iter().map(|align| pair(extent[0].clone(), align)).chain(doubled).collect()
+            }
+            _ if current.as_str() == Some("none") => vec![2.into(), 4.into(), vec![16, 16].into()],
+            _ => (self.choices)(),
+        };
+        values.into_iter().filter(|value| *value != current).filter_map(|value| self.parse(value).ok()).collect()
+    }
+
+    /// The change to this extent, if the parameter is a scalar's.
+    pub fn with_extent(&'static self, extent: Extent) -> Option<Change> {
+        self.parse(extent.to_toml()).ok()
+    }
+
     pub(super) fn parse(&'static self, value: Value) -> Result<Change, String> {
         (self.set)(&mut Abi::default(), &value)?;
         Ok(Change { parameter: self, value })

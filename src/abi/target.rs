@@ -117,7 +117,7 @@ impl Target {
 
     /// The Debian packages that have its compiler.
     pub fn package(&self) -> Option<&str> {
-        self.inherited(|entry| &entry.package)
+        self.inherited(|entry| &entry.package).filter(|packages| !packages.is_empty())
     }
 
     /// The Debian packages that linking and running need.

@@ -23,19 +23,24 @@ const RECORDS_NAMED: usize = 20;
   layoutsmith check --all /usr/include/linux/ip.h -t x86_64-gcc")]
 pub struct Check {
     #[command(flatten)]
-    input: InputOptions,
+    pub input: InputOptions,
     /// How layouts are observed
     #[arg(long, value_enum, default_value_t)]
-    probe: Probe,
+    pub probe: Probe,
     #[command(flatten)]
-    targets: TargetOptions,
+    pub targets: TargetOptions,
     #[command(flatten)]
-    output: OutputOptions,
+    pub output: OutputOptions,
 }
 
 impl Check {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let (sources, catalog) = (self.input.sources()?, self.targets.catalog()?);
+        self.check(&self.input.sources()?)
+    }
+
+    /// Checks headers that have been read already.
+    pub fn check(&self, sources: &[Source]) -> anyhow::Result<Exit> {
+        let catalog = self.targets.catalog()?;
         let compilers = self.targets.compilers(&catalog, &self.targets.launcher())?;
         let probers = compilers.into_par_iter().map(|compiler| Prober::new(compiler, self.probe.method()));
         let probers = probers.collect::<Result<Vec<_>, _>>()?;

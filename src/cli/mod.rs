@@ -9,25 +9,34 @@ mod fuzz;
 mod generate;
 mod input;
 mod layout;
+mod learn;
 mod merge;
 mod options;
 mod progress;
 mod publish;
 mod reading;
 mod record;
+mod reduce;
 mod replay;
+mod sensitivity;
 mod targets;
 mod vetting;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use exit::Exit;
 
 /// Tests C struct, union and bit-field layout against real compilers.
 #[derive(Parser)]
 #[command(name = "layoutsmith", version, max_term_width = 120)]
+#[command(after_help = "Examples:
+  layoutsmith fuzz
+  layoutsmith layout packet.h -t arm-gcc -t x86_64-clang
+  layoutsmith learn my-soc --cc sh4-linux-gnu-gcc > my-soc.toml
+
+Exit codes: 0 nothing new differs, 1 a difference, 2 bad usage or input, 3 could not test, 130 interrupted.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -45,6 +54,12 @@ enum Command {
     Diff(diff::Diff),
     /// Compares the model with the real compilers on the records of a header
     Check(check::Check),
+    /// Shrinks a header that mismatches to a minimal case
+    Reduce(reduce::Reduce),
+    /// Infers an unknown compiler's ABI, validates it, and prints it as a targets file
+    Learn(learn::Learn),
+    /// Changes each parameter of an ABI, and counts the cases until one would show it
+    Sensitivity(sensitivity::Sensitivity),
     /// Lists the targets: usable or not, version, probe, and what to install
     Targets(targets::Targets),
     /// Runs findings and corpus cases again
@@ -57,6 +72,11 @@ enum Command {
     Merge(merge::Merge),
     /// Adds a run's findings to a file of known ones
     Accept(accept::Accept),
+    /// Prints a shell's completion script
+    #[command(
+        after_help = "Example:\n  layoutsmith completions bash > ~/.local/share/bash-completion/completions/layoutsmith"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 impl Command {
@@ -67,6 +87,16 @@ impl Command {
             Self::Layout(command) => command.run(),
             Self::Diff(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Reduce(command) => command.run(),
+            Self::Learn(command) => command.run(),
+            Self::Sensitivity(command) => command.run(),
+            Self::Completions { shell } => {
+                // The generator panics at a closed pipe, so it writes to memory.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "layoutsmith", &mut script);
+                exit::emit(|out| out.write_all(&script))?;
+                Ok(Exit::Clean)
+            }
             Self::Targets(command) => command.run(),
             Self::Replay(command) => command.run(),
             Self::Record(command) => command.run(),

@@ -109,13 +109,9 @@ impl TargetOptions {
         Overrides { cc: self.cc.clone(), flags, runner: self.runner.clone() }
     }
 
-    /// Sets up the worker threads and the signal handlers, and gives what runs children.
+    /// See [`launcher`].
     pub fn launcher(&self) -> Launcher {
-        if let Some(jobs) = self.jobs {
-            // It fails only if the pool is set up already.
-            let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
-        }
-        Launcher::new(exit::stop(), self.timeout.unwrap_or(Launcher::DEFAULT_TIME_LIMIT))
+        launcher(self.jobs, self.timeout)
     }
 
     /// The compilers of the named targets, which must all be there, or else of the default ones that are.
@@ -138,4 +134,13 @@ impl TargetOptions {
         missing.iter().for_each(|error| say(format_args!("note: skipped: {error}")));
         last.map_or(Ok(compilers), |error| Err(anyhow::Error::new(error).context("no default target is installed")))
     }
+}
+
+/// Sets up the worker threads and the signal handlers, and gives what runs children.
+pub fn launcher(jobs: Option<NonZeroUsize>, timeout: Option<Duration>) -> Launcher {
+    if let Some(jobs) = jobs {
+        // It fails only if the pool is set up already.
+        let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
+    }
+    Launcher::new(exit::stop(), timeout.unwrap_or(Launcher::DEFAULT_TIME_LIMIT))
 }

@@ -50,6 +50,9 @@ impl Draft {
             self.image_values,
             characters(TAIL),
         );
+        if number == 0 {
+            source.extend(b"#ifndef __SIZE_TYPE__\n#define __SIZE_TYPE__ unsigned long\n#endif\n");
+        }
         source.extend_from_slice(text.as_bytes());
         *self = Self::default();
     }

@@ -24,13 +24,15 @@ pub(super) struct Limits {
     pub values_per_block: usize,
     pub images_per_block: usize,
     pub has_builtin_offsetof: bool,
+    /// `_Alignof`, or the nearest that the compiler has.
+    pub alignof: &'static str,
 }
 
 impl Limits {
     /// A machine with 16-bit words takes no variable above 32 KiB.
-    pub fn new(word_size: usize, has_builtin_offsetof: bool) -> Self {
+    pub fn new(word_size: usize) -> Self {
         let (values_per_block, images_per_block) = if word_size <= 2 { (1000, 12) } else { (4000, 400) };
-        Self { values_per_block, images_per_block, has_builtin_offsetof }
+        Self { values_per_block, images_per_block, has_builtin_offsetof: true, alignof: "_Alignof" }
     }
 }
 
@@ -90,7 +92,7 @@ impl Plan {
         let (first_slot, first_mark) = (self.slots.len(), self.marks.len());
 
         self.value(&["sizeof(", &name, ")"]);
-        self.value(&["_Alignof(", &name, ")"]);
+        self.value(&[self.limits.alignof, "(", &name, ")"]);
         self.offset(&["struct{char ls_c;", &name, " ls_m;}"], "ls_m");
         for Reached { name: member_name, member } in &members {
             let slot = match member.width {

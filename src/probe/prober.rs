@@ -41,6 +41,7 @@ pub struct Prober {
     method: Method,
     reason: String,
     limits: Limits,
+    preferred_alignof: &'static str,
     byte_order: ByteOrder,
     /// How long the empty probe took.
     trial_time: Duration,
@@ -61,10 +62,17 @@ fn contradictory() -> Failure {
 impl Prober {
     /// Tries `compiler` with an empty probe. With no method `wanted`, it runs probes if it can.
     pub fn new(compiler: Compiler, wanted: Option<Method>) -> Result<Self, ToolError> {
-        let (limits, byte_order) = (Limits::new(0, true), ByteOrder::Little);
+        let (limits, byte_order) = (Limits::new(0), ByteOrder::Little);
         let method = wanted.unwrap_or(Method::Run);
-        let mut prober =
-            Self { compiler, method, reason: "as asked".into(), limits, byte_order, trial_time: Duration::ZERO };
+        let mut prober = Self {
+            compiler,
+            method,
+            reason: "as asked".into(),
+            limits,
+            preferred_alignof: "__alignof__",
+            byte_order,
+            trial_time: Duration::ZERO,
+        };
         let obstacle = if method == Method::Object { None } else { prober.try_running().err() };
         if method == Method::Object || obstacle.is_some() {
             prober.method = Method::Object;
@@ -80,11 +88,26 @@ impl Prober {
             None => {}
         }
         if prober.compiler.identity().family == Family::Other {
-            let values = vec!["__builtin_offsetof(struct s@, b)".into()];
-            let answers = prober.ask(&[Question { declarations: "struct s@ { char a, b; };".into(), values }]);
-            prober.limits.has_builtin_offsetof = answers.map_err(|failure| prober.compiler.broken(failure))?[0].is_ok();
+            prober.find_spellings().map_err(|failure| prober.compiler.broken(failure))?;
         }
         Ok(prober)
+    }
+
+    /// Finds out how a compiler that is neither GCC nor Clang writes `offsetof` and its two kinds of `alignof`.
+    fn find_spellings(&mut self) -> Result<(), Failure> {
+        let values = ["__builtin_offsetof(struct s@, b)", "_Alignof(struct s@)", "__alignof__(struct s@)"];
+        let question =
+            |value: &str| Question { declarations: "struct s@ { char a, b; };".into(), values: vec![value.into()] };
+        let answers = self.ask(&values.map(question))?;
+        self.limits.has_builtin_offsetof = answers[0].is_ok();
+        self.limits.alignof = if answers[1].is_ok() { "_Alignof" } else { "__alignof__" };
+        self.preferred_alignof = if answers[2].is_ok() { "__alignof__" } else { "_Alignof" };
+        Ok(())
+    }
+
+    /// The question for the size of `t@`, which `declarations` declare, and its alignment when it stands alone.
+    pub fn extent_question(&self, declarations: String) -> Question {
+        Question { declarations, values: vec!["sizeof(t@)".into(), format!("{}(t@)", self.preferred_alignof)] }
     }
 
     fn try_running(&mut self) -> Result<(), String> {
@@ -108,7 +131,7 @@ impl Prober {
         let output = self.output(&mut source, 1)?;
         self.trial_time = start.elapsed();
         let mut block = Reader::find_all(&output, 1).ok_or_else(unreadable)?[0];
-        (self.limits, self.byte_order) = (Limits::new(block.word_size, true), block.byte_order);
+        (self.limits, self.byte_order) = (Limits::new(block.word_size), block.byte_order);
         if block.at_tail() { Ok(()) } else { Err(unreadable()) }
     }
 

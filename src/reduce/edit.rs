@@ -23,18 +23,16 @@ impl Edits {
     pub fn add(&mut self, edit: impl Fn(&mut Unit) + 'static) {
         self.0.push(Box::new(move |draft| edit(&mut draft.unit)));
     }
-
-    pub fn set_roots(&mut self, roots: Vec<Type>) {
-        self.0.push(Box::new(move |draft| draft.roots.clone_from(&roots)));
-    }
 }
 
 /// Every step from `unit`, those that remove the most first.
 pub(super) fn all(unit: &Unit, roots: &[Type]) -> Vec<Edit> {
     let mut edits = Edits::default();
-    definitions(unit).for_each(|definition| edits.set_roots(vec![definition]));
     for range in ranges(roots.len()) {
-        edits.set_roots([&roots[..range.start], &roots[range.end..]].concat());
+        edits.0.push(Box::new(move |draft| drop(draft.roots.drain(range.clone()))));
+    }
+    for definition in definitions(unit) {
+        edits.0.push(Box::new(move |draft| draft.roots = vec![definition.clone()]));
     }
     pragma_edits::drop_pragmas(unit, &mut edits);
     unit.defined_records().for_each(|id| record_edits::drop_members(unit, id, &mut edits));

@@ -10,5 +10,5 @@ mod type_edits;
 mod weight;
 
 pub use search::{Shrunk, shrink};
-pub use slice::slice;
+pub use slice::{slice, slice_all};
 pub use weight::weight;

@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ctype::{Event, Location, Member, Record, RecordKind, Subject, Type, Unit};
+use crate::ctype::{
+    Event, Location, Member, Name, PackAction, PackArgument, Pragma, PragmaKind, Record, RecordKind, Scalar, Subject,
+    Type, Typedef, Unit,
+};
 
 /// The type that an event defines.
 pub(super) fn defined(event: &Event) -> Option<Type> {
@@ -44,17 +47,42 @@ pub(super) fn roots(unit: &Unit) -> Vec<Type> {
 ///
 /// What its pointers point at is left out, since in a real header that leads everywhere.
 pub fn slice(unit: &Unit, subject: Subject) -> Unit {
-    let mut sliced = Copier::new(unit, false).copy(&[subject.ty()]);
-    let last_definition = sliced.events.iter().rposition(|event| defined(event).is_some());
-    sliced.events.truncate(last_definition.map_or(0, |last| last + 1));
+    let mut sliced = slice_all(unit, &[subject]);
     // A typedef can change a record's alignment, which shows only in a record that holds it.
     if let Some(&Event::Typedef(id)) = sliced.events.last()
         && !sliced[id].attributes.is_empty()
     {
-        let members = [Member::new("lead", crate::ctype::Scalar::Char), Member::new("value", id)];
+        let members = [Member::new("lead", Scalar::Char), Member::new("value", id)];
         sliced.define_record(Record::new(RecordKind::Struct, &format!("{}_holder", sliced[id].name), members));
     }
     sliced
+}
+
+/// As [`slice`], for several subjects in one unit.
+pub fn slice_all(unit: &Unit, subjects: &[Subject]) -> Unit {
+    Copier::new(unit, false).copy(&subjects.iter().map(|subject| subject.ty()).collect::<Vec<_>>())
+}
+
+/// Drops the pragmas that no compiler could let reach a definition: those after the last one, and a push and its pop
+/// with nothing but settings between them.
+fn without_idle_pragmas<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<&'a Event> {
+    let pack = |event: &'a Event| match event {
+        Event::Pragma(Pragma { kind: PragmaKind::Pack(action, arguments), .. }) => Some((*action, &arguments[..])),
+        _ => None,
+    };
+    let mut kept: Vec<&Event> = Vec::new();
+    for event in events {
+        if let Some((PackAction::Pop, [])) = pack(event)
+            && let Some(push) = kept.iter().rposition(|event| !matches!(pack(event), Some((PackAction::Set, _))))
+            && let Some((PackAction::Push, [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)])) = pack(kept[push])
+        {
+            kept.truncate(push);
+        } else {
+            kept.push(event);
+        }
+    }
+    kept.truncate(kept.iter().rposition(|event| defined(event).is_some()).map_or(0, |last| last + 1));
+    kept
 }
 
 /// `roots` and all that they mention, with every pragma.
@@ -64,15 +92,23 @@ pub(super) fn keep(unit: &Unit, roots: &[Type]) -> Unit {
 
 struct Copier<'a> {
     from: &'a Unit,
-    follow_pointers: bool,
+    /// Whether what pointers point at, and every pragma, is kept too.
+    keep_all: bool,
     to: Unit,
+    tags: HashSet<Name>,
     /// Each definition that is kept, and what it has become.
     copies: HashMap<Type, Type>,
 }
 
 impl<'a> Copier<'a> {
-    fn new(from: &'a Unit, follow_pointers: bool) -> Self {
-        Self { from, follow_pointers, to: Unit::default(), copies: HashMap::new() }
+    fn new(from: &'a Unit, keep_all: bool) -> Self {
+        let tags = from
+            .records
+            .iter()
+            .filter_map(|record| record.tag.clone())
+            .filter(|tag| tag.starts_with("untagged"))
+            .collect();
+        Self { from, keep_all, to: Unit::default(), tags, copies: HashMap::new() }
     }
 
     fn copy(mut self, roots: &[Type]) -> Unit {
@@ -81,8 +117,7 @@ impl<'a> Copier<'a> {
             if matches!(definition, Type::Record(_) | Type::Enum(_) | Type::Typedef(_))
                 && needed.insert(definition.clone())
             {
-                let held =
-                    |ty: &&Type| self.follow_pointers || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
+                let held = |ty: &&Type| self.keep_all || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
                 waiting.extend(written(self.from, &definition).into_iter().filter(held).map(|ty| ty.base().clone()));
                 if let Type::Record(id) = definition {
                     let members = self.from[id].members.iter().filter(|member| member.is_anonymous());
@@ -92,14 +127,15 @@ impl<'a> Copier<'a> {
         }
         // Ids follow the order of the text, so that equal texts are equal units.
         let kept = |event: &&Event| defined(event).is_none_or(|definition| needed.contains(&definition));
-        let events: Vec<_> =
-            self.from.events.iter().filter(kept).map(|event| self.copy_event(event, &anonymous)).collect();
+        let events = self.from.events.iter().filter(kept);
+        let events = if self.keep_all { events.collect() } else { without_idle_pragmas(events) };
+        let events = events.into_iter().map(|event| self.copy_event(event, &anonymous)).collect();
         let (mut to, copies) = (Unit { events, ..self.to }, self.copies);
         let members = to.records.iter_mut().flat_map(|record| &mut record.members).map(|member| &mut member.ty);
         let typedefs = to.typedefs.iter_mut().map(|typedef| &mut typedef.ty);
         for ty in members.chain(typedefs).chain(to.enums.iter_mut().filter_map(|definition| definition.fixed.as_mut()))
         {
-            relink(ty, &copies, self.follow_pointers);
+            relink(ty, &copies, self.keep_all);
         }
         to
     }
@@ -107,7 +143,7 @@ impl<'a> Copier<'a> {
     fn copy_event(&mut self, event: &Event, anonymous: &HashSet<Type>) -> Event {
         let location = Location::default();
         let (copy, event_copy): (Type, _) = match *event {
-            Event::Pragma(ref pragma) => return Event::Pragma(crate::ctype::Pragma { location, ..pragma.clone() }),
+            Event::Pragma(ref pragma) => return Event::Pragma(Pragma { location, ..pragma.clone() }),
             Event::Close(id) => {
                 let Type::Record(copy) = self.copies[&id.into()] else { unreachable!("a record's copy is a record") };
                 return Event::Close(copy);
@@ -117,13 +153,8 @@ impl<'a> Copier<'a> {
                 record.members.iter_mut().for_each(|member| member.location = location);
                 // With a tag it is probed, as any record that is not anonymous should be.
                 if record.tag.is_none() && !anonymous.contains(&id.into()) {
-                    let taken = |tag: &str| {
-                        self.from.records.iter().chain(&self.to.records).any(|other| other.tag.as_deref() == Some(tag))
-                    };
-                    record.tag = (id.index()..)
-                        .map(|number| format!("untagged{number}"))
-                        .find(|tag| !taken(tag))
-                        .map(Into::into);
+                    let mut tags = (id.index()..).map(|number| Name::from(format!("untagged{number}")));
+                    record.tag = tags.find(|tag| self.tags.insert(tag.clone()));
                 }
                 let copy = self.to.declare_record(record);
                 (copy.into(), Event::Open(copy))
@@ -133,7 +164,7 @@ impl<'a> Copier<'a> {
                 (copy.into(), Event::Enum(copy))
             }
             Event::Typedef(id) => {
-                let copy = self.to.declare_typedef(crate::ctype::Typedef { location, ..self.from[id].clone() });
+                let copy = self.to.declare_typedef(Typedef { location, ..self.from[id].clone() });
                 (copy.into(), Event::Typedef(copy))
             }
         };
@@ -143,14 +174,13 @@ impl<'a> Copier<'a> {
 }
 
 /// Makes `ty` refer to the copies. A pointer to what was not copied points at `void`.
-fn relink(ty: &mut Type, copies: &HashMap<Type, Type>, follow_pointers: bool) {
+fn relink(ty: &mut Type, copies: &HashMap<Type, Type>, keep_all: bool) {
     let is_lost = |base: &Type| {
-        matches!(base, Type::Record(_) | Type::Enum(_) | Type::Typedef(_))
-            && !(follow_pointers && copies.contains_key(base))
+        matches!(base, Type::Record(_) | Type::Enum(_) | Type::Typedef(_)) && !(keep_all && copies.contains_key(base))
     };
     match ty {
         Type::Pointer(pointee) if is_lost(pointee.base()) => **pointee = Type::Void,
         Type::Record(_) | Type::Enum(_) | Type::Typedef(_) => *ty = copies.get(ty).cloned().unwrap_or(Type::Void),
-        _ => ty.inner_mut().into_iter().for_each(|inner| relink(inner, copies, follow_pointers)),
+        _ => ty.inner_mut().into_iter().for_each(|inner| relink(inner, copies, keep_all)),
     }
 }

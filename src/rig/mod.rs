@@ -35,9 +35,9 @@ impl Rig {
 fn survey(prober: &Prober, abi: &Abi) -> Result<Dialect, Failure> {
     let gnu = prober.compiler().identity().family != Family::Other;
     let queries = Query::all(gnu);
-    let question = |query: &Query| {
-        let measured = if matches!(query, Query::Feature(_)) { &[][..] } else { &["sizeof(t@)", "__alignof__(t@)"] };
-        Question { declarations: query.text(), values: measured.iter().map(|&value| value.to_owned()).collect() }
+    let question = |query: &Query| match query {
+        Query::Feature(_) => Question { declarations: query.text(), values: Vec::new() },
+        _ => prober.extent_question(query.text()),
     };
     let answers = prober.hurried(2).ask(&queries.iter().map(question).collect::<Vec<_>>())?;
     let mut dialect = Dialect::new(gnu);

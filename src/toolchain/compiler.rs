@@ -126,6 +126,12 @@ impl Compiler {
         Self { command: self.command.with(flags), ..self.clone() }
     }
 
+    /// This compiler and runner, taken for those of another target.
+    #[must_use]
+    pub fn for_target(&self, target: &Target) -> Self {
+        Self { target: target.clone(), ..self.clone() }
+    }
+
     /// The ABI that the target's description gives for this version and these flags.
     pub fn abi(&self) -> Abi {
         let version = self.identity.version.filter(|_| self.identity.family == self.target.family());

@@ -1,0 +1,88 @@
+//! `layoutsmith learn`
+
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::json;
+
+use super::cases::fresh_seed;
+use super::exit::{Exit, emit, say};
+use super::options::{Format, launcher};
+use crate::generate::Features;
+use crate::learn::{Learned, Request, learn};
+use crate::toolchain::{CommandLine, Overrides};
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  layoutsmith learn my-soc --cc sh4-linux-gnu-gcc > my-soc.toml
+  layoutsmith learn old-arm --cc 'arm-none-eabi-gcc -mabi=apcs-gnu' --run qemu-arm")]
+pub struct Learn {
+    /// The name of the new target
+    name: String,
+    /// The compiler command; it needs to do no more than -c
+    #[arg(long, value_name = "CMD ARGS", value_parser = CommandLine::parse)]
+    cc: CommandLine,
+    /// Flags to add to the compiler command
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, value_parser = CommandLine::parse)]
+    cflags: Vec<CommandLine>,
+    /// The command that runs the target's programs; '' runs them natively
+    #[arg(long = "run", value_name = "CMD", value_parser = CommandLine::parse)]
+    runner: Option<CommandLine>,
+    /// The seed [default: a fresh one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many fresh cases validate the description
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = clap::value_parser!(u64).range(1..))]
+    count: u64,
+    /// The parts of C to use, as for `fuzz`
+    #[arg(long, value_name = "LIST", default_value = "all")]
+    features: Features,
+    /// How many compilers to run at once [default: all cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// How long one run of the compiler may take [default: 20s]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+    /// How the result is printed; `text` is the targets file
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl Learn {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let flags = self.cflags.iter().flat_map(CommandLine::words).cloned().collect();
+        let request = Request {
+            name: &self.name,
+            overrides: Overrides { cc: Some(self.cc), flags, runner: self.runner },
+            seed: self.seed.unwrap_or_else(fresh_seed),
+            count: self.count,
+            features: self.features,
+        };
+        let learned = learn(&request, &launcher(self.jobs, self.timeout))?;
+        let text = if self.format == Format::Json {
+            format!("{:#}\n", to_json(&self.name, &learned))
+        } else {
+            learned.text.clone()
+        };
+        emit(|out| out.write_all(text.as_bytes()))?;
+        say(format!("{}\n{}", learned.verdict(), learned.shortcomings()).trim_end());
+        Ok(if learned.is_exact() { Exit::Clean } else { Exit::Differs })
+    }
+}
+
+fn to_json(name: &str, learned: &Learned) -> serde_json::Value {
+    let (agreed, compared) = learned.agreement();
+    json!({
+        "format": 1,
+        "target": name,
+        "exact": learned.is_exact(),
+        "extends": learned.base,
+        "changes": learned.changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "targets_file": learned.text,
+        "seed": learned.validation.seed,
+        "cases": compared,
+        "agreed": agreed,
+        "findings": learned.validation.findings,
+    })
+}

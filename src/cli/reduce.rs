@@ -1,0 +1,66 @@
+//! `layoutsmith reduce`
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::Args;
+
+use super::cases::PairingOptions;
+use super::check::Check;
+use super::exit::Exit;
+use super::input::InputOptions;
+use super::options::TargetOptions;
+use super::publish::{OutputOptions, Publisher};
+use crate::campaign::{Summary, reduce};
+use crate::header::Header;
+
+#[derive(Args)]
+#[command(after_help = "Examples:
+  layoutsmith reduce driver.h -t arm-gcc -I include
+  layoutsmith reduce protocol.h -t i686-gcc --against i686-clang")]
+pub struct Reduce {
+    /// A header; the records of the files that it includes count too
+    #[arg(value_name = "FILE")]
+    header: PathBuf,
+    /// Only this record: `struct tag`, a tag or a typedef name
+    #[arg(long = "type", value_name = "NAME")]
+    only: Option<String>,
+    #[command(flatten)]
+    targets: TargetOptions,
+    #[command(flatten)]
+    pairing: PairingOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+impl Reduce {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let input = InputOptions { headers: vec![self.header], all: true, only: self.only };
+        let (sources, pairings) = (input.sources()?, self.pairing.pairings(&self.targets)?);
+        let publisher = Publisher::open(&self.output)?;
+        let mut summary = Summary::new(None, None);
+        for pairing in &pairings {
+            let compiler = pairing.rig.prober.compiler();
+            let header = Header::read(&sources[0], &pairing.rig.abi, compiler.command(), || Ok(compiler))?;
+            let subjects = input.subjects(&header);
+            input.ensure_found(subjects.len())?;
+            let (target, mut findings) =
+                reduce(&header, &subjects, pairing).with_context(|| pairing.rig.name().to_owned())?;
+            let repeat = self
+                .pairing
+                .repeat("reduce", &self.targets, pairing)
+                .with(InputOptions { all: false, ..input.clone() }.arguments());
+            findings.iter_mut().for_each(|finding| finding.evidence.repeat = repeat.to_string());
+            summary.targets.push(target);
+            summary.findings.append(&mut findings);
+            publisher.update(&summary);
+        }
+        // A reprint that agrees is no pass yet: the header's own text may differ, or hold what was left out.
+        if summary.findings.is_empty() && self.pairing.against.is_none() {
+            drop(publisher);
+            return Check { input, probe: self.pairing.probe, targets: self.targets, output: self.output }
+                .check(&sources);
+        }
+        publisher.finish(Summary { complete: true, ..summary })
+    }
+}

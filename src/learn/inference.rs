@@ -1,0 +1,207 @@
+//! From a compiler command to a validated description.
+
+use rayon::prelude::*;
+
+use super::description::{Description, comment};
+use super::measurement::measure;
+use super::runner::start_lender;
+use crate::abi::{Abi, Catalog, CatalogError, Change, Target};
+use crate::campaign::{FindingKind, Pairing, Selection, Summary, fuzz};
+use crate::ctype::{Layout, Unit};
+use crate::fit::{Sample, agreeing, fit};
+use crate::generate::{Features, generate};
+use crate::probe::{Method, Prober, sift};
+use crate::rig::Rig;
+use crate::toolchain::{Compiler, Failure, Launcher, Overrides, ToolError};
+
+/// Enough that every parameter which has an effect shows in some case.
+const TRAINING_CASES: u64 = 3000;
+const TRAINING_BATCH: usize = 750;
+/// How many cases rank the built-in targets, and how many of the best are then fitted.
+const RANKING_CASES: usize = 500;
+const BASES_FITTED: usize = 2;
+/// How often what validation finds may go back into training.
+const ROUNDS: u64 = 3;
+/// How many unexplained cases the file shows.
+const CASES_SHOWN: usize = 5;
+
+/// What to learn.
+#[derive(Clone, Debug)]
+pub struct Request<'a> {
+    /// The name of the new target.
+    pub name: &'a str,
+    /// Its compiler command, and its runner if it has one.
+    pub overrides: Overrides,
+    /// The seed of the training cases. Validation uses those after it.
+    pub seed: u64,
+    /// How many cases validate the description.
+    pub count: u64,
+    /// The features that cases may use.
+    pub features: Features,
+}
+
+/// The best description of a compiler.
+#[derive(Clone, Debug)]
+pub struct Learned {
+    /// The targets file.
+    pub text: String,
+    /// The built-in target that it extends.
+    pub base: String,
+    /// What differs from that.
+    pub changes: Vec<Change>,
+    /// The run of fresh cases on the file as it is. Its mismatches are what no parameter explains.
+    pub validation: Summary,
+}
+
+impl Learned {
+    /// How many cases the description predicted, and how many were compared.
+    pub fn agreement(&self) -> (u64, u64) {
+        let target = &self.validation.targets[0];
+        let compared = target.cases - target.failures;
+        (compared - target.mismatches, compared)
+    }
+
+    /// Whether it predicted every case.
+    pub fn is_exact(&self) -> bool {
+        self.validation.targets[0].mismatches == 0
+    }
+
+    /// The result in a sentence.
+    pub fn verdict(&self) -> String {
+        let ((agreed, compared), seed) = (self.agreement(), self.validation.seed.unwrap_or_default());
+        if self.is_exact() {
+            return format!("Validated: all {compared} fresh cases agree (seed {seed}).");
+        }
+        // Rounded down, so that it never says 100.
+        let hundredths = agreed * 10_000 / compared;
+        let share = format!("{}.{:02}%", hundredths / 100, hundredths % 100);
+        format!(
+            "NOT EXACT: no setting of the parameters fits. {agreed} of {compared} fresh cases agree ({share}, seed {seed})."
+        )
+    }
+
+    /// The most frequent of the minimized cases that the description does not cover.
+    pub fn shortcomings(&self) -> String {
+        let findings = &self.validation.findings;
+        let case = |finding: &crate::campaign::Finding| {
+            let source: String = finding.evidence.source.lines().map(|line| format!("    {line}\n")).collect();
+            format!("{} cases: {}\n{source}", finding.count, finding.cause)
+        };
+        let more = findings.len().checked_sub(CASES_SHOWN).filter(|&more| more > 0);
+        let more = more.map(|more| format!("and {more} rarer ones, which `fuzz` with this file reports\n"));
+        findings.iter().take(CASES_SHOWN).map(case).chain(more).collect()
+    }
+}
+
+/// Why nothing was learned.
+#[derive(Debug, thiserror::Error)]
+pub enum LearnError {
+    /// The compiler or runner is missing or broken.
+    #[error("cannot learn")]
+    Tool(#[from] ToolError),
+    /// The name cannot be a target's.
+    #[error("`{0}` is the name of a built-in target or ABI\n  help: choose another")]
+    NameTaken(String),
+    /// What was measured is no ABI that a targets file can hold.
+    #[error("the description is not valid")]
+    Invalid(#[from] CatalogError),
+}
+
+/// Infers the ABI of a compiler, and validates it on fresh cases.
+pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnError> {
+    let catalog = Catalog::built_in();
+    if catalog.has_name(request.name) {
+        return Err(LearnError::NameTaken(request.name.to_owned()));
+    }
+    let compiler = Compiler::find(&catalog.blank(request.name), &request.overrides, launcher)?;
+    let rig = Rig::new(compiler.clone(), Some(Method::Object))?;
+    let broken = |failure| compiler.broken(failure);
+    let (measured, training) =
+        rayon::join(|| measure(&rig), || observe(&rig, request, request.seed, (0..TRAINING_CASES).collect()));
+    let (measured, mut training) = (measured.map_err(broken)?, training.map_err(broken)?);
+
+    for round in 1.. {
+        let samples: Vec<_> = training.iter().map(|(unit, observed)| Sample { unit, observed }).collect();
+        let (base, changes) = nearest(&catalog, &compiler, &measured, &samples);
+        let runner = compiler
+            .runner()
+            .map(|runner| start_lender(&compiler, base, &catalog).map(|lender| (runner.to_string(), lender)));
+        let description =
+            Description { name: request.name, base, compiler: &compiler, runner: runner.transpose()?, changes };
+        let seed = request.seed.wrapping_add(round);
+        let validation = validate(&description, &rig, request, seed)?;
+
+        let explained = validation.findings.iter().filter(|finding| finding.evidence.parameter.is_some());
+        let indices: Vec<_> = explained.filter_map(|finding| finding.evidence.index).collect();
+        if indices.is_empty() || round == ROUNDS {
+            let mut learned = Learned {
+                text: description.to_toml(),
+                base: base.name().to_owned(),
+                changes: description.changes,
+                validation,
+            };
+            let heading =
+                format!("Learned from {}.\n{}\n{}", compiler.identity(), learned.verdict(), learned.shortcomings());
+            learned.text.insert_str(0, &comment(&heading));
+            return Ok(learned);
+        }
+        training.extend(observe(&rig, request, seed, indices).map_err(broken)?);
+    }
+    unreachable!("the last round returns")
+}
+
+/// The cases that the compiler takes, with their layouts. Validation reports those that it does not.
+fn observe(rig: &Rig, request: &Request, seed: u64, indices: Vec<u64>) -> Result<Vec<(Unit, Vec<Layout>)>, Failure> {
+    let (dialect, prober) = (rig.dialect.limited_to(request.features), rig.prober.hurried(5));
+    let batches = indices.par_chunks(TRAINING_BATCH).map(|indices| {
+        let units: Vec<_> = indices.iter().map(|&index| generate(seed, index, &dialect)).collect();
+        let observed = sift(&Vec::from_iter(&units), &mut |batch| prober.observe(batch))?;
+        Ok(units
+            .into_iter()
+            .zip(observed)
+            .filter_map(|(unit, observed)| Some((unit, observed.ok()?)))
+            .collect::<Vec<_>>())
+    });
+    Ok(batches.collect::<Result<Vec<_>, Failure>>()?.concat())
+}
+
+/// The built-in target that fits best with the fewest changes, and those changes.
+fn nearest<'a>(
+    catalog: &'a Catalog,
+    compiler: &Compiler,
+    measured: &[Change],
+    samples: &[Sample],
+) -> (&'a Target, Vec<Change>) {
+    let rank = |described: &Abi, abi: &Abi, samples: &[Sample]| {
+        (samples.len() - agreeing(abi, samples), described.changes_to(abi).len())
+    };
+    let mut bases: Vec<_> = catalog.targets().map(|target| (target, compiler.for_target(target).abi())).collect();
+    let ranking = &samples[..samples.len().min(RANKING_CASES)];
+    bases.sort_by_cached_key(|(_, described)| rank(described, &described.with(measured), ranking));
+    let fitted = bases[..BASES_FITTED].par_iter().map(|(target, described)| {
+        let start = described.with(measured);
+        let abi = start.with(&fit(&start, samples));
+        (rank(described, &abi, samples), *target, described.changes_to(&abi))
+    });
+    let best = fitted.collect::<Vec<_>>().into_iter().min_by_key(|(rank, ..)| *rank);
+    best.map(|(_, target, changes)| (target, changes)).expect("there are built-in targets")
+}
+
+/// Fuzzes the target that the very text of the description gives.
+fn validate(description: &Description, rig: &Rig, request: &Request, seed: u64) -> Result<Summary, LearnError> {
+    let mut catalog = Catalog::built_in();
+    catalog.add("the description", &description.to_toml())?;
+    let compiler = description.compiler.for_target(catalog.target(description.name)?);
+    let method = if description.runner.is_some() { Method::Run } else { Method::Object };
+    let rig = Rig { abi: compiler.abi(), prober: Prober::new(compiler, Some(method))?, dialect: rig.dialect.clone() };
+    let selection = Selection { features: request.features, ..Selection::first(request.count, seed) };
+    let mut ending = fuzz(&[Pairing { rig, against: None }], &selection, |_| {});
+    if !ending.summary.complete {
+        return Err(ending.errors.pop().unwrap_or_else(|| description.compiler.broken(Failure::Stopped)).into());
+    }
+    ending
+        .summary
+        .findings
+        .sort_by_key(|finding| (finding.kind != FindingKind::Mismatch, std::cmp::Reverse(finding.count)));
+    Ok(ending.summary)
+}

@@ -1,0 +1,43 @@
+//! Would the fuzzer notice if a rule were wrong? Changes each parameter, and counts the cases until one shows it.
+
+use rayon::prelude::*;
+
+use crate::abi::{Abi, Change, Parameter};
+use crate::fit::Sample;
+use crate::generate::{Dialect, generate};
+use crate::model::Layouts;
+
+/// How soon one change shows.
+#[derive(Clone, Debug)]
+pub struct Exposure {
+    /// The change.
+    pub change: Change,
+    /// How many cases it took, if any exposed it.
+    pub cases: Option<u64>,
+}
+
+/// For each of the least changes of each parameter, how many of the first `limit` cases of `seed` expose it.
+pub fn exposures(abi: &Abi, dialect: &Dialect, seed: u64, limit: u64) -> Vec<Exposure> {
+    let mut layouts = Layouts::new(abi);
+    let predicted = |unit| {
+        layouts.restart(&unit);
+        let predicted = layouts.predict_all(&unit).ok();
+        (unit, predicted)
+    };
+    let cases: Vec<_> = (0..limit).map(|index| generate(seed, index, dialect)).map(predicted).collect();
+    let changes: Vec<_> = Parameter::all().iter().flat_map(|parameter| parameter.neighbours(abi)).collect();
+    let expose = |change: Change| {
+        let changed = abi.with([&change]);
+        let mut layouts = Layouts::new(&changed);
+        let first = cases.iter().position(|(unit, predicted)| {
+            predicted.as_ref().is_some_and(|observed| !Sample { unit, observed }.agrees(&mut layouts))
+        });
+        Exposure { change, cases: first.map(|index| index as u64 + 1) }
+    };
+    changes.into_par_iter().map(expose).collect()
+}
+
+/// Why `change` alters no layout under `abi`, if it does not.
+pub fn why_inert(_abi: &Abi, _change: &Change, _dialect: &Dialect) -> Option<&'static str> {
+    None
+}
