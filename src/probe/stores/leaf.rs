@@ -30,7 +30,7 @@ pub(super) struct Leaf {
     /// Whether some of its bytes may be padding, as those of a `long double` or a `_BitInt` are.
     pub is_padded: bool,
     /// Whether it can be tried under `scalar_storage_order`. There GCC compiles no access to a wide floating type, and
-    /// reverses a pointer or vector in an initialiser but not in code (docs/stores.md).
+    /// its code and initialisers disagree on pointers, vectors and complex numbers (docs/stores.md).
     pub is_reversible: bool,
     /// Whether it is a `_Float16`, which some compilers load only through a library's conversions.
     pub is_half: bool,
@@ -151,7 +151,7 @@ impl Search<'_> {
             && matches!(ty, Type::BitInt { .. } | Type::Scalar(Scalar::LongDouble) | Type::Complex(Scalar::LongDouble));
         leaf.is_half = matches!(ty, Type::Scalar(Scalar::Float16) | Type::Complex(Scalar::Float16));
         leaf.is_reversible = match (leaf.kind, ty) {
-            (Kind::Number, &(Type::Scalar(part) | Type::Complex(part))) => part < Scalar::LongDouble,
+            (Kind::Number, Type::Scalar(Scalar::Float | Scalar::Double)) => true,
             (kind, _) => matches!(kind, Kind::Integer(_)) && !leaf.is_atomic,
         };
         self.leaves_left = self.leaves_left.saturating_sub(1);
