@@ -15,8 +15,8 @@ pub enum Keyword {
     Atomic,
     /// An address space whose pointers have a size of their own.
     FarSpace,
-    /// `__ptr32` or `__ptr64`, with its number of bytes.
-    PointerSize(u8),
+    Pointer32,
+    Pointer64,
     /// A qualifier, calling convention or the like that changes no layout.
     Inert,
     Extension,
@@ -93,8 +93,8 @@ impl Keyword {
             b"volatile" | b"__volatile" | b"__volatile__" => Self::Volatile,
             b"_Atomic" => Self::Atomic,
             b"__memx" | b"__flashx" => Self::FarSpace,
-            b"__ptr32" => Self::PointerSize(4),
-            b"__ptr64" => Self::PointerSize(8),
+            b"__ptr32" => Self::Pointer32,
+            b"__ptr64" => Self::Pointer64,
             b"restrict" | b"__restrict" | b"__restrict__" | b"__unaligned" | b"__w64" | b"__sptr" | b"__uptr"
             | b"_Nonnull" | b"_Nullable" | b"_Nullable_result" | b"_Null_unspecified" | b"__cdecl" | b"__stdcall"
             | b"__fastcall" | b"__thiscall" | b"__vectorcall" | b"__regcall" | b"__seg_fs" | b"__seg_gs"

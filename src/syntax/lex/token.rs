@@ -118,6 +118,9 @@ pub enum Kind {
     End,
 }
 
+// With two bytes, the lexer stores them singly and loads them together, which costs a tenth of the reader's time.
+const _: () = assert!(size_of::<Kind>() == 1);
+
 /// A token, and where it stands.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {

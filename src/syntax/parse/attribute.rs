@@ -33,6 +33,7 @@ pub struct Attributes {
 }
 
 impl Attributes {
+    #[inline]
     pub fn followed_by(mut self, later: &Self) -> Self {
         self.list.extend(&later.list);
         self.unmodelled = self.unmodelled.or_else(|| later.unmodelled.clone());

@@ -44,16 +44,16 @@ pub fn symbols(target: &Conventions) -> impl Iterator<Item = (&'static str, Symb
         "__builtin_sysv_va_list",
     ];
     let types = scalars.into_iter().chain(unknown.map(|name| (name, None))).map(|(name, scalar)| {
-        (name, Symbol::BuiltIn(scalar.map_or_else(|| unmodelled(format_args!("`{name}`")), Type::from)))
+        (name, Symbol::BuiltIn(scalar.map_or_else(|| unmodelled(format_args!("`{name}`")), Type::from).into()))
     });
     types.chain([
-        ("__builtin_ms_va_list", Symbol::BuiltIn(Type::from(Scalar::Char).pointer())),
+        ("__builtin_ms_va_list", Symbol::BuiltIn(Type::from(Scalar::Char).pointer().into())),
         ("__int8", Symbol::BuiltInInteger(Scalar::Char)),
         ("__int16", Symbol::BuiltInInteger(Scalar::Short)),
         ("__int32", Symbol::BuiltInInteger(Scalar::Int)),
         ("__int64", Symbol::BuiltInInteger(Scalar::LongLong)),
-        ("false", Symbol::BuiltInConstant(Operand::integer(Scalar::Bool, 0))),
-        ("true", Symbol::BuiltInConstant(Operand::integer(Scalar::Bool, 1))),
-        ("nullptr", Symbol::BuiltInConstant(Operand::integer(Type::Void.pointer(), 0))),
+        ("false", Symbol::BuiltInConstant(Operand::integer(Scalar::Bool, 0).into())),
+        ("true", Symbol::BuiltInConstant(Operand::integer(Scalar::Bool, 1).into())),
+        ("nullptr", Symbol::BuiltInConstant(Operand::integer(Type::Void.pointer(), 0).into())),
     ])
 }

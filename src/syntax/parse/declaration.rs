@@ -3,7 +3,7 @@
 use super::attribute::in_expression;
 use super::compatible::compatible;
 use super::declarator::Declared;
-use super::operand::{Operand, Value};
+use super::operand::Operand;
 use super::scope::Symbol;
 use super::specifier::{Specifiers, Storage};
 use super::{Parser, unmodelled};
@@ -112,12 +112,11 @@ impl Parser<'_> {
         }
         // `extern int table[];` says nothing new about a table that is known.
         if matches!(object.ty, Type::Array(_, None))
-            && let Some(Symbol::Object(Operand { value: Value::Unknown(_), .. })) =
-                self.scope.symbols.get(self.text(name))
+            && let Some(Symbol::Object(_)) = self.scope.symbols.get(self.text(name))
         {
             return Ok(());
         }
-        self.bind(name, Symbol::Object(object))
+        self.bind(name, Symbol::Object(object.into()))
     }
 
     fn typedef(&mut self, name: Token, Declared { mut ty, attributes, .. }: Declared) -> Result<()> {

@@ -152,9 +152,9 @@ impl<'a> Parser<'a> {
         loop {
             let Token { kind, .. } = self.token;
             match kind {
-                Kind::Keyword(Keyword::PointerSize(bytes)) => {
+                Kind::Keyword(size @ (Keyword::Pointer32 | Keyword::Pointer64)) => {
                     let keyword = self.advance();
-                    if u64::from(bytes) != self.target.pointer_bytes {
+                    if self.target.pointer_bytes != if size == Keyword::Pointer32 { 4 } else { 8 } {
                         attributes.unmodelled = Some(unmodelled(format_args!("`{}`", self.spelling(keyword))));
                     }
                 }
@@ -271,6 +271,9 @@ impl<'a> Parser<'a> {
 
 /// A function's parameters as people are shown them: without line markers, and with single spaces.
 fn on_one_line(parameters: &[u8]) -> Name {
+    if parameters.is_empty() {
+        return Name::default();
+    }
     let mut text = Vec::with_capacity(parameters.len());
     for line in parameters.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#")) {
         let code = &line[..line.windows(2).position(|pair| pair == b"//").unwrap_or(line.len())];

@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
                 }
             };
             next = self.successor(&constant);
-            self.bind(name, Symbol::Enumerator(constant))?;
+            self.bind(name, Symbol::Enumerator(constant.into()))?;
             if !self.eat(Kind::Comma) || self.at(Kind::CloseBrace) {
                 break;
             }
@@ -140,7 +140,7 @@ impl<'a> Parser<'a> {
             if constant.ty == Type::Enum(id) {
                 constant = self.converted(constant, id.into());
             }
-            self.scope.symbols.insert(name, Symbol::Enumerator(constant));
+            self.scope.symbols.insert(name, Symbol::Enumerator(constant.into()));
         }
     }
 }

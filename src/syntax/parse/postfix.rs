@@ -29,7 +29,9 @@ impl Parser<'_> {
             Kind::Identifier => {
                 let name = self.advance();
                 match self.scope.symbols.get(self.text(name)) {
-                    Some(Symbol::Enumerator(it) | Symbol::Object(it) | Symbol::BuiltInConstant(it)) => Ok(it.clone()),
+                    Some(Symbol::Enumerator(it) | Symbol::Object(it) | Symbol::BuiltInConstant(it)) => {
+                        Ok((**it).clone())
+                    }
                     Some(_) => {
                         Err(self.error(name, format!("expected a value, found the type `{}`", self.spelling(name))))
                     }

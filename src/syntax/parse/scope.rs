@@ -9,18 +9,18 @@ use crate::syntax::Conventions;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Kind, Token};
 
-/// What an ordinary identifier stands for.
+/// What an ordinary identifier stands for. It is kept small, since a system header declares tens of thousands.
 pub enum Symbol {
     Typedef(TypedefId),
     /// A type that only some compilers provide, so that a header may define the name itself.
-    BuiltIn(Type),
+    BuiltIn(Box<Type>),
     /// The same for an integer type that `unsigned` can modify, such as `__int64`.
     BuiltInInteger(Scalar),
     /// `true`, `false` or `nullptr`, which a header may also define.
-    BuiltInConstant(Operand),
-    Enumerator(Operand),
+    BuiltInConstant(Box<Operand>),
+    Enumerator(Box<Operand>),
     /// A variable or function.
-    Object(Operand),
+    Object(Box<Operand>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -86,7 +86,7 @@ impl<'a> Parser<'a> {
         }
         match self.scope.symbols.get(self.text(token))? {
             Symbol::Typedef(id) => Some((*id).into()),
-            Symbol::BuiltIn(ty) => Some(ty.clone()),
+            Symbol::BuiltIn(ty) => Some((**ty).clone()),
             Symbol::BuiltInInteger(scalar) => Some((*scalar).into()),
             _ => None,
         }

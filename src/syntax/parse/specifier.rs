@@ -205,7 +205,7 @@ impl Parser<'_> {
         }
         (words.named, words.takes_sign) = match self.scope.symbols.get(self.text(self.token)) {
             Some(Symbol::Typedef(id)) if only(&[]) => (Some((*id).into()), false),
-            Some(Symbol::BuiltIn(ty)) if only(&[Word::Complex]) => (Some(ty.clone()), false),
+            Some(Symbol::BuiltIn(ty)) if only(&[Word::Complex]) => (Some((**ty).clone()), false),
             Some(Symbol::BuiltInInteger(scalar)) => (Some((*scalar).into()), true),
             // A compiler's own headers use types that it predefines, such as `__Int8x8_t`.
             None if only(&[]) && self.in_system_header() && !self.may_be_declared_name() => {
