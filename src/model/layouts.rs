@@ -8,7 +8,7 @@ use super::pragmas::{InForce, Pragmas};
 use super::shape::Shape;
 use super::{Coverage, Fault, LayoutError, RecordLayout, enumeration, record};
 use crate::abi::Abi;
-use crate::ctype::{EnumId, Event, RecordId, Scalar, TypedefId, Unit};
+use crate::ctype::{EnumId, Event, RecordId, Scalar, Type, TypedefId, Unit};
 
 /// What has been laid out, by id. What is not defined yet has none.
 type Table<T> = Vec<Option<Result<T, LayoutError>>>;
@@ -42,6 +42,12 @@ impl Definitions {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Awaited {
+    Record(RecordId),
+    Enum(EnumId),
+}
+
 /// The layouts of one unit's types under one ABI.
 ///
 /// A fault in one declaration is an error for that one and those that hold it. The others keep their layouts.
@@ -54,8 +60,8 @@ pub struct Layouts<'abi> {
     pragmas: Pragmas,
     /// What was in force at each `{` that is not closed yet.
     open: Vec<InForce>,
-    /// Typedefs of what is still incomplete, by the record that they wait for. The others wait for an enum.
-    waiting: BTreeMap<Option<RecordId>, Vec<TypedefId>>,
+    /// Typedefs of what is still incomplete, by what they wait for.
+    waiting: BTreeMap<Awaited, Vec<TypedefId>>,
     events_seen: usize,
     fields: Vec<Field>,
 }
@@ -124,22 +130,24 @@ impl<'abi> Layouts<'abi> {
         let mut resolver = Resolver { abi: self.abi, definitions: &self.definitions, coverage: &mut self.coverage };
         let layout = record::lay_out(&unit[id], [&open, &close], &mut resolver, &mut self.fields, &mut self.placements);
         self.definitions.records[id.index()] = Some(layout);
-        self.wake(unit, Some(id));
+        self.wake(unit, Awaited::Record(id));
     }
 
     fn define_enum(&mut self, unit: &Unit, id: EnumId) {
         let fixed = unit[id].fixed.as_ref().map(|ty| self.resolver().shape(ty)).transpose();
         let shape = fixed.and_then(|fixed| Ok(enumeration::shape(&unit[id], fixed, self.abi, &mut self.coverage)?));
         self.definitions.enums[id.index()] = Some(shape);
-        self.wake(unit, None);
+        self.wake(unit, Awaited::Enum(id));
     }
 
     fn define_typedef(&mut self, unit: &Unit, id: TypedefId) {
         let typedef = &unit[id];
         let shape = self.resolver().typedef(typedef).map_err(|error| match *error.fault() {
             Fault::Incomplete(record) => {
-                if record.is_some() || matches!(unit.unwrapped(&typedef.ty), crate::ctype::Type::Enum(_)) {
-                    self.waiting.entry(record).or_default().push(id);
+                match (record, unit.unwrapped(&typedef.ty)) {
+                    (Some(record), _) => self.waiting.entry(Awaited::Record(record)).or_default().push(id),
+                    (None, &Type::Enum(awaited)) => self.waiting.entry(Awaited::Enum(awaited)).or_default().push(id),
+                    _ => {}
                 }
                 error
             }
@@ -148,7 +156,7 @@ impl<'abi> Layouts<'abi> {
         self.definitions.typedefs[id.index()] = Some(shape);
     }
 
-    fn wake(&mut self, unit: &Unit, completed: Option<RecordId>) {
+    fn wake(&mut self, unit: &Unit, completed: Awaited) {
         if !self.waiting.is_empty() {
             self.waiting.remove(&completed).into_iter().flatten().for_each(|id| self.define_typedef(unit, id));
         }

@@ -238,6 +238,7 @@ fn nesting_is_read_up_to_a_limit_and_refused_past_it() {
     }
     let body = ["void f(void) ", &"{".repeat(100_000), &"}".repeat(100_000), " struct s { int i; };"].concat();
     assert_eq!(size(&parse(body).unwrap()), Ok(4));
+    refuses(["struct s { ", &"__attribute__((packed)) const ".repeat(300), "int i; };"].concat(), "limit of 256");
     let chain: String = (1..2000).map(|number| format!("typedef t{} t{number};", number - 1)).collect();
     refuses(format!("typedef int t0; {chain}"), "limit of 1024");
 }

@@ -9,6 +9,8 @@ use crate::ctype::Location;
 
 /// What a token is. The first five never reach the parser.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+// Stored as a byte and loaded as a word, each token would stall the processor.
+#[repr(u32)]
 #[logos(source = [u8])]
 #[logos(skip br"[ \t\x0b\x0c]+")]
 pub enum Kind {
@@ -118,9 +120,6 @@ pub enum Kind {
     End,
 }
 
-// With two bytes, the lexer stores them singly and loads them together, which costs a tenth of the reader's time.
-const _: () = assert!(size_of::<Kind>() == 1);
-
 /// A token, and where it stands.
 #[derive(Clone, Copy, Debug)]
 pub struct Token {
@@ -137,7 +136,7 @@ impl Token {
 }
 
 /// The next token of `lexer`. A comment, number or quoted token is whole, or is `Stray` if it does not end.
-#[inline]
+#[inline(always)]
 pub fn scan(lexer: &mut logos::Lexer<'_, Kind>) -> Kind {
     let kind = lexer.next().map_or(Kind::End, |kind| kind.unwrap_or(Kind::Stray));
     let rest = lexer.remainder();

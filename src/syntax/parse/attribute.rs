@@ -7,6 +7,9 @@ use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
 use crate::syntax::literal;
 
+/// The most attributes that change a layout among one declaration's specifiers.
+const ATTRIBUTE_LIMIT: usize = 256;
+
 /// The attributes that change a layout in a way that is not modelled.
 const UNMODELLED: [&str; 10] = [
     "altivec",
@@ -93,6 +96,24 @@ impl Parser<'_> {
             self.leading_attributes(into)?;
         }
         Ok(())
+    }
+
+    /// Among specifiers and qualifiers, GCC applies a later run of attributes before an earlier one.
+    pub(super) fn prepend_attributes(&mut self, into: &mut Attributes) -> Result<()> {
+        let earlier = into.list.len();
+        self.leading_attributes(into)?;
+        into.list.rotate_left(earlier);
+        self.within_limit(into)
+    }
+
+    /// Each declarator gets a copy of its specifiers' attributes.
+    pub(super) fn within_limit(&self, attributes: &Attributes) -> Result<()> {
+        match attributes.list.len() {
+            ..=ATTRIBUTE_LIMIT => Ok(()),
+            _ => {
+                Err(self.error(self.previous, format!("this has more attributes than the limit of {ATTRIBUTE_LIMIT}")))
+            }
+        }
     }
 
     /// One run of attributes that are all spelled alike.

@@ -160,11 +160,7 @@ impl<'a> Parser<'a> {
                 }
                 Kind::Keyword(Keyword::Atomic) => qualifiers.atomic = self.eat_keyword(Keyword::Atomic),
                 _ if self.qualifier(&mut qualifiers, &mut attributes) => {}
-                _ if self.at_attributes() => {
-                    let mut later = Attributes::default();
-                    self.leading_attributes(&mut later)?;
-                    attributes = later.followed_by(&attributes);
-                }
+                _ if self.at_attributes() => self.prepend_attributes(&mut attributes)?,
                 _ => return Ok(Derivation::Pointer(qualifiers, attributes)),
             }
         }

@@ -156,11 +156,7 @@ impl Parser<'_> {
                 }
                 Kind::Keyword(Keyword::Alignas) => self.alignas(&mut attributes)?,
                 Kind::OpenBracket if self.at_attributes() && !words.is_empty() => self.attributes(&mut of_type)?,
-                _ if self.at_attributes() => {
-                    let mut later = Attributes::default();
-                    self.leading_attributes(&mut later)?;
-                    attributes = later.followed_by(&attributes);
-                }
+                _ if self.at_attributes() => self.prepend_attributes(&mut attributes)?,
                 Kind::Identifier if self.takes_name(&mut words) => {}
                 Kind::Keyword(keyword) if words.named.is_none() => match self.named(keyword, &mut attributes)? {
                     Some(ty) => (words.named, words.takes_sign) = (Some(ty), keyword == Keyword::BitInt),
@@ -169,6 +165,7 @@ impl Parser<'_> {
                 _ => break,
             }
         }
+        self.within_limit(&attributes).and_then(|()| self.within_limit(&of_type))?;
         if words.is_empty() && !self.may_imply_int(storage, at_file_scope) {
             return Err(match self.token.kind {
                 Kind::Identifier => self.undeclared(self.token, "type name"),
