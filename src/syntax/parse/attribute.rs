@@ -38,7 +38,7 @@ pub struct Attributes {
 impl Attributes {
     #[inline]
     pub fn followed_by(mut self, later: &Self) -> Self {
-        self.list.extend(&later.list);
+        self.list.extend_from_slice(&later.list);
         self.unmodelled = self.unmodelled.or_else(|| later.unmodelled.clone());
         self.address_space |= later.address_space;
         self

@@ -101,6 +101,10 @@ impl Parser<'_> {
 
     /// Declares a variable or function, which `sizeof` and `typeof` can ask about.
     fn object(&mut self, name: Token, declared: Declared, specifiers: &Specifiers) -> Result<()> {
+        if let Type::Function(signature) = declared.ty {
+            self.scope.functions.push((self.lexer.text(name), signature.returns));
+            return Ok(());
+        }
         let mut object =
             Operand::unknown(in_expression(declared.ty, declared.attributes), "a variable is not a constant");
         if self.eat(Kind::Assign) {

@@ -265,10 +265,12 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// A function's parameters as people are shown them: without line markers, and with single spaces.
+/// A function's parameters as people are shown them: without line markers or line ends.
 fn on_one_line(parameters: &[u8]) -> Name {
-    if parameters.is_empty() {
-        return Name::default();
+    if !parameters.contains(&b'\n')
+        && let Ok(line) = str::from_utf8(parameters)
+    {
+        return line.trim_ascii().into();
     }
     let mut text = Vec::with_capacity(parameters.len());
     for line in parameters.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#")) {

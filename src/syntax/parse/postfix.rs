@@ -28,7 +28,7 @@ impl Parser<'_> {
             Kind::Keyword(Keyword::Offsetof) => self.nested(Self::offset_of),
             Kind::Identifier => {
                 let name = self.advance();
-                match self.scope.symbols.get(self.text(name)) {
+                match self.scope.value(self.lexer.text(name)) {
                     Some(Symbol::Enumerator(it) | Symbol::Object(it) | Symbol::BuiltInConstant(it)) => {
                         Ok((**it).clone())
                     }

@@ -14,6 +14,9 @@ use crate::syntax::lex::{Keyword, Kind, Token};
 /// The most members that a record may have, with those of its anonymous records.
 const MEMBER_LIMIT: usize = 1 << 21;
 
+/// Few records have more members than this.
+const USUAL_MEMBERS: usize = 28;
+
 /// The members of a record that is being read.
 struct Body {
     kind: RecordKind,
@@ -82,8 +85,13 @@ impl Parser<'_> {
         self.scope.records[id.index()].progress = Progress::Open;
         let (state, pragma) =
             (RecordState { progress: Progress::Complete, ..Default::default() }, self.unsure_pragma());
-        let mut body =
-            Body { kind: self.unit[id].kind, members: Vec::new(), names: Default::default(), state, flexible: None };
+        let mut body = Body {
+            kind: self.unit[id].kind,
+            members: Vec::new(),
+            names: FxHashSet::with_capacity_and_hasher(USUAL_MEMBERS, Default::default()),
+            state,
+            flexible: None,
+        };
         while !self.eat(Kind::CloseBrace) {
             match self.token.kind {
                 Kind::End => return Err(self.unclosed(open)),

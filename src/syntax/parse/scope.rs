@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::operand::Operand;
 use super::{Parser, built_in};
-use crate::ctype::{EnumId, Event, RecordId, Scalar, Type, TypedefId, Unit};
+use crate::ctype::{EnumId, Event, Name, RecordId, Scalar, Signature, Type, TypedefId, Unit};
 use crate::syntax::Conventions;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Kind, Token};
@@ -64,6 +64,8 @@ pub struct EnumState {
 
 pub struct Scope<'a> {
     pub symbols: FxHashMap<&'a [u8], Symbol>,
+    /// The functions that are not among `symbols` yet, and what they return. Headers declare many and ask about few.
+    pub functions: Vec<(&'a [u8], Type)>,
     pub tags: FxHashMap<&'a [u8], Tag>,
     pub records: Vec<RecordState>,
     pub enums: Vec<EnumState>,
@@ -74,7 +76,26 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     pub fn new(target: &Conventions) -> Self {
         let symbols = built_in::symbols(target).map(|(name, symbol)| (name.as_bytes(), symbol)).collect();
-        Self { symbols, tags: FxHashMap::default(), records: Vec::new(), enums: Vec::new(), typedef_depths: Vec::new() }
+        Self {
+            symbols,
+            functions: Vec::new(),
+            tags: FxHashMap::default(),
+            records: Vec::new(),
+            enums: Vec::new(),
+            typedef_depths: Vec::new(),
+        }
+    }
+
+    /// What a name stands for in an expression.
+    pub fn value(&mut self, name: &[u8]) -> Option<&Symbol> {
+        if !self.symbols.contains_key(name) {
+            for (name, returns) in self.functions.drain(..) {
+                let ty = Type::Function(Box::new(Signature { returns, parameters: Name::default() }));
+                let function = Operand::unknown(ty, "a function is not a constant");
+                self.symbols.entry(name).or_insert(Symbol::Object(function.into()));
+            }
+        }
+        self.symbols.get(name)
     }
 }
 
