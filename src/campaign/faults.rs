@@ -115,7 +115,11 @@ impl<'a> Faults<'a> {
         while !rest.is_empty() {
             let (next, later) = rest.split_at(size.min(rest.len()));
             let results = sift(next, &mut |cases| self.attempt(&hurried, cases, model))?;
-            outcomes.extend(results.into_iter().map(|result| result.ok().flatten()));
+            for (case, result) in next.iter().zip(results) {
+                // The compiler's blame is only a hint, until the case fails alone.
+                let alone = |_| self.attempt(&hurried, &[*case], model).map(|mut outcomes| outcomes.remove(0));
+                outcomes.push(result.or_else(alone).map_err(|batch| batch.failure)?);
+            }
             (rest, size) = (later, size * 3);
         }
         Ok(outcomes)
@@ -141,8 +145,13 @@ impl<'a> Faults<'a> {
             (Err(batch), &[case]) if !batch.failure.ends_the_run() => {
                 Vec::from_iter(self.diagnose(hurried, case, batch.failure)?)
             }
-            // Each culprit must come here alone, so the compiler's blame is not passed on.
-            (Err(batch), _) => return Err(batch.failure.into()),
+            (Err(BatchFailure { failure, blamed }), _) => {
+                let positions: Vec<_> = (0..cases.len()).filter(|&position| faults[position].is_none()).collect();
+                return Err(BatchFailure {
+                    failure,
+                    blamed: blamed.into_iter().map(|index| positions[index]).collect(),
+                });
+            }
         };
         faults.iter().flatten().for_each(|&fault| self.count(fault));
         let mut outcomes = outcomes.into_iter();

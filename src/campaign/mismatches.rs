@@ -7,8 +7,8 @@ use super::pairing::{Outcome, Pairing};
 use super::signature::Signature;
 use super::{Finding, FindingKind};
 use crate::abi::{Abi, Change};
-use crate::compare::{Difference, first_difference};
-use crate::ctype::Unit;
+use crate::compare::{Difference, agree, first_difference};
+use crate::ctype::{Layout, Unit};
 use crate::fit::{Sample, fit};
 use crate::generate::generate;
 use crate::model::Layouts;
@@ -63,8 +63,10 @@ impl Causes {
 
     /// The changes that a difference is due to: one that is enough, or else all that are needed.
     fn of(&self, unit: &Unit, outcome: &Outcome) -> Vec<usize> {
-        let sample = outcome.sample(unit);
-        if !sample.agrees_with(&self.all) || !(Sample { unit, observed: &outcome.expected }).agrees_with(&self.base) {
+        let sample = self.sample(unit, &outcome.observed);
+        // A case that the model refuses has no expected layouts.
+        let as_expected = |abi| agree(&self.predict(abi, unit).unwrap_or_default(), &outcome.expected);
+        if !sample.agrees_with(&self.all) || !as_expected(&self.base) {
             return Vec::new();
         }
         let indices = || 0..self.changes.len();
@@ -72,18 +74,24 @@ impl Causes {
         let enough = |index: &usize| sample.agrees_with(&self.variants[*index].0);
         match needed.iter().copied().chain(indices()).find(enough) {
             Some(index) => vec![index],
-            None if needed.is_empty() => indices()
-                .filter(|&index| !Sample { unit, observed: &outcome.expected }.agrees_with(&self.variants[index].0))
-                .take(1)
-                .collect(),
+            None if needed.is_empty() => {
+                indices().filter(|&index| !as_expected(&self.variants[index].0)).take(1).collect()
+            }
             None => needed,
         }
     }
 
+    fn sample<'a>(&self, unit: &'a Unit, observed: &'a [Layout]) -> Sample<'a> {
+        Sample { unit, observed, byte_order: self.base.byte_order }
+    }
+
+    fn predict(&self, abi: &Abi, unit: &Unit) -> Option<Vec<Layout>> {
+        Layouts::of(unit, abi).predict_in(unit, self.base.byte_order).ok()
+    }
+
     /// What the two ABIs predict.
     fn simulate(&self, unit: &Unit) -> Option<Outcome> {
-        let predict = |abi| Layouts::of(unit, abi).predict_all(unit).ok();
-        Some(Outcome { expected: predict(&self.base)?, observed: predict(&self.all)? })
+        Some(Outcome { expected: self.predict(&self.base, unit)?, observed: self.predict(&self.all, unit)? })
     }
 }
 
@@ -107,8 +115,8 @@ impl<'a> Mismatches<'a> {
             self.refit(batch);
         }
         let mut explained: Vec<_> = differing().map(|case| (case, self.causes.of(case.unit, &case.outcome))).collect();
-        // A case with one cause makes the better example of it.
-        explained.sort_by_key(|(_, causes)| causes.len() > 1);
+        // A case with one cause, and two layouts to show, makes the better example of it.
+        explained.sort_by_key(|(case, causes)| causes.len() > 1 || case.outcome.expected.is_empty());
         for (case, causes) in explained {
             if causes.is_empty() {
                 self.add_unexplained(case);
@@ -124,10 +132,11 @@ impl<'a> Mismatches<'a> {
         let observed = if extra.is_empty() {
             Vec::new()
         } else {
-            self.pairing.rig.prober.observe(&Vec::from_iter(&extra)).unwrap_or_default()
+            self.pairing.observe(&Vec::from_iter(&extra)).unwrap_or_default()
         };
-        let extra = extra.iter().zip(&observed).map(|(unit, observed)| Sample { unit, observed });
-        let samples: Vec<_> = batch.iter().map(|case| case.outcome.sample(case.unit)).chain(extra).collect();
+        let extra = extra.iter().zip(&observed).map(|(unit, observed)| self.causes.sample(unit, observed));
+        let samples: Vec<_> =
+            batch.iter().map(|case| self.causes.sample(case.unit, &case.outcome.observed)).chain(extra).collect();
         let all = self.causes.all.with(&fit(&self.causes.all, &samples));
         (self.causes, self.fitted_once) = (Causes::new(&self.causes.base, all), true);
     }

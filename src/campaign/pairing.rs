@@ -5,7 +5,6 @@ use super::{Evidence, Finding, FindingKind, TargetSummary, repro};
 use crate::abi::Abi;
 use crate::compare::agree;
 use crate::ctype::{Layout, Unit};
-use crate::fit::Sample;
 use crate::generate::{Dialect, Feature};
 use crate::model::{Layouts, Rule};
 use crate::probe::{BatchFailure, Prober, sift};
@@ -34,10 +33,6 @@ impl Outcome {
     pub fn differs(&self) -> bool {
         !agree(&self.expected, &self.observed)
     }
-
-    pub fn sample<'a>(&'a self, unit: &'a Unit) -> Sample<'a> {
-        Sample { unit, observed: &self.observed }
-    }
 }
 
 impl Pairing {
@@ -57,9 +52,18 @@ impl Pairing {
         Self { rig: changed(&self.rig), against: self.against.as_ref().map(changed) }
     }
 
+    /// What the target's compiler gives, with bits counted as the expected layouts count them.
+    pub(super) fn observe(&self, units: &[&Unit]) -> Result<Vec<Vec<Layout>>, BatchFailure> {
+        let mut observed = self.rig.prober.observe(units)?;
+        if self.rig.abi.byte_order != self.expected_abi().byte_order {
+            observed.iter_mut().flatten().for_each(Layout::reverse);
+        }
+        Ok(observed)
+    }
+
     /// Asks both sources. `model` has the expected ABI, and counts its rules whichever is the judge.
     pub(super) fn compare(&self, units: &[&Unit], model: &mut Layouts) -> Result<Vec<Outcome>, BatchFailure> {
-        let observed = self.rig.prober.observe(units)?;
+        let observed = self.observe(units)?;
         let mut other = self.against.as_ref().map(|other| other.prober.observe(units)).transpose()?.map(Vec::into_iter);
         let outcome = |(unit, observed): (&&Unit, _)| {
             model.restart(unit);

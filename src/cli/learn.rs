@@ -83,6 +83,6 @@ fn to_json(name: &str, learned: &Learned) -> serde_json::Value {
         "seed": learned.validation.seed,
         "cases": compared,
         "agreed": agreed,
-        "findings": learned.validation.findings,
+        "findings": learned.shown_findings(),
     })
 }

@@ -87,6 +87,13 @@ impl NamedSpan {
 }
 
 impl Layout {
+    /// Describes the same bits for a target of the other byte order. Only bit-fields change.
+    pub fn reverse(&mut self) {
+        for span in &mut self.members {
+            *span = span.size.map_or(*span, |size| Span::bit_field(span.offset, size, !span.reversed));
+        }
+    }
+
     /// This layout of `subject`, with the names that `unit` gives it and its members.
     pub fn named(&self, unit: &Unit, subject: Subject) -> NamedLayout {
         let members = unit.reached(subject.record).into_iter().zip(&self.members).map(|(reached, span)| NamedSpan {

@@ -4,7 +4,7 @@
 
 use crate::abi::{Abi, Change};
 use crate::compare::agree;
-use crate::ctype::{Layout, Unit};
+use crate::ctype::{ByteOrder, Layout, Unit};
 use crate::model::Layouts;
 use crate::reduce::weight;
 
@@ -15,13 +15,15 @@ pub struct Sample<'a> {
     pub unit: &'a Unit,
     /// What was observed.
     pub observed: &'a [Layout],
+    /// The byte order in which that counts bits. It need not be the compiler's own.
+    pub byte_order: ByteOrder,
 }
 
 impl Sample<'_> {
     /// Whether the model, in the memory of `layouts`, predicts what was observed.
     pub fn agrees(&self, layouts: &mut Layouts) -> bool {
         layouts.restart(self.unit);
-        layouts.predict_all(self.unit).is_ok_and(|predicted| agree(&predicted, self.observed))
+        layouts.predict_in(self.unit, self.byte_order).is_ok_and(|predicted| agree(&predicted, self.observed))
     }
 
     /// Whether `abi` predicts what was observed.

@@ -54,8 +54,8 @@ impl Case<'_> {
         let mut gnu = Vec::new();
         self.aligned(Feature::Aligned, 4, &mut gnu);
         self.insert_if(Feature::Packed, 4, Attribute::Packed, &mut gnu);
-        self.insert_if(Feature::MsStruct, 3, Attribute::MsStruct, &mut gnu);
-        self.insert_if(Feature::GccStruct, 6, Attribute::GccStruct, &mut gnu);
+        self.insert_if(Feature::MsStruct, 4, Attribute::MsStruct, &mut gnu);
+        self.insert_if(Feature::GccStruct, 3, Attribute::GccStruct, &mut gnu);
         let order = self.dice.pick(&[ByteOrder::Little, ByteOrder::Big]);
         self.insert_if(Feature::StorageOrder, 16, Attribute::StorageOrder(order), &mut gnu);
         list.splice(declspecs.., gnu);
@@ -86,8 +86,11 @@ impl Case<'_> {
         if !bit_field {
             let declared = made.bounds.most_align;
             let replacement =
-                self.mode(made, 16).or_else(|| self.uses(Feature::Vectors, 24).then(|| self.vector_size(made))?);
+                self.mode(made, 12).or_else(|| self.uses(Feature::Vectors, 24).then(|| self.vector_size(made))?);
             self.insert(replacement, &mut list);
+            if replacement.is_some() {
+                self.insert_if(Feature::Packed, 2, Attribute::Packed, &mut list);
+            }
             made.may_align_to(declared);
             list.extend(self.alignas(made));
         }

@@ -16,7 +16,9 @@ pub fn generate(seed: u64, index: u64, dialect: &Dialect) -> Unit {
         _ => dice.bits() | dice.bits(),
     };
     let basic = dice.bits() & ((1 << Feature::Arrays as u32) - 1);
+    let eagerness = dice.pick(&[1, 1, 2, 3]);
     let mut case = Case {
+        eagerness,
         dice,
         dialect,
         features: dialect.features.and(Features(some | basic)),
@@ -91,6 +93,8 @@ pub(super) struct Case<'a> {
     pub dice: Dice,
     pub dialect: &'a Dialect,
     pub features: Features,
+    /// How many times more often than usual it uses its features, so that rare ones also meet.
+    eagerness: u32,
     pub unit: Unit,
     /// The finished records, enums and typedefs of file scope.
     pub named: Vec<Made>,
@@ -110,7 +114,7 @@ impl Case<'_> {
 
     /// Whether to use `feature` here: one time in `chances`, if this case has it.
     pub fn uses(&mut self, feature: Feature, chances: u32) -> bool {
-        self.has(feature) && self.dice.one_in(chances)
+        self.has(feature) && self.dice.one_in((chances / self.eagerness).max(chances.min(2)))
     }
 
     /// Whether the compiler takes what `feature` allows, whichever features this case drew.

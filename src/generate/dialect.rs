@@ -226,6 +226,21 @@ impl Dialect {
         self.features
     }
 
+    /// Whether the compiler has this scalar.
+    pub fn has_scalar(&self, scalar: Scalar) -> bool {
+        self.scalars[scalar as usize].is_some()
+    }
+
+    /// Whether it has `__int128` or `mode(TI)`.
+    pub fn has_128_bit_integers(&self) -> bool {
+        self.has_scalar(Scalar::Int128) || self.modes[Mode::Int128 as usize].is_some()
+    }
+
+    /// Whether it has `_BitInt`.
+    pub fn has_bit_ints(&self) -> bool {
+        self.widest_bit_int > 0
+    }
+
     /// This dialect with only the features among `wanted`.
     #[must_use]
     pub fn limited_to(&self, wanted: Features) -> Self {

@@ -58,7 +58,12 @@ impl Case<'_> {
 
     /// A type that an array can have as its element.
     pub(super) fn element_type(&mut self) -> Made {
-        let made = self.any_type();
+        let scalar = match self.dice.below(4) {
+            0 => self.unusual_scalar().or_else(|| self.floating()),
+            1 => self.typedef(Self::integer),
+            _ => None,
+        };
+        let made = scalar.unwrap_or_else(|| self.any_type());
         if self.can_repeat(&made) { made } else { self.integer() }
     }
 
@@ -66,7 +71,11 @@ impl Case<'_> {
     pub(super) fn derive(&mut self, mut made: Made) -> Made {
         made = self.atomic(made);
         made = self.qualify(made);
-        while self.can_repeat(&made) && self.uses(Feature::Arrays, 5) {
+        // What a typedef or a qualifier does to a type, an array may undo.
+        let chances = |made: &Made| {
+            if made.class != Class::Array && (made.qualified || matches!(made.ty, Type::Typedef(_))) { 3 } else { 7 }
+        };
+        while self.can_repeat(&made) && self.uses(Feature::Arrays, chances(&made)) {
             let length =
                 if self.uses(Feature::ZeroLength, 5) { 0 } else { self.dice.pick(&[1, 1, 2, 2, 3, 3, 4, 5, 7, 8, 16]) };
             let length = length.min((LARGEST_ARRAY / made.bounds.most_size.max(1)).max(1));
@@ -121,7 +130,14 @@ impl Case<'_> {
     }
 
     fn unusual_scalar(&mut self) -> Option<Made> {
-        let scalar = self.dice.pick(&[Scalar::Int128, Scalar::UnsignedInt128, Scalar::WideChar, Scalar::VaList]);
+        let scalar = self.dice.pick(&[
+            Scalar::Int128,
+            Scalar::UnsignedInt128,
+            Scalar::WideChar,
+            Scalar::WideChar,
+            Scalar::VaList,
+            Scalar::VaList,
+        ]);
         let feature =
             if matches!(scalar, Scalar::WideChar | Scalar::VaList) { Feature::BuiltinTypes } else { Feature::Int128 };
         self.scalar(scalar).filter(|_| self.has(feature))
@@ -219,7 +235,7 @@ impl Case<'_> {
         if made.class == Class::Array && made.atomic && !self.allows(Feature::AtomicArrayTypedefs) {
             return Some(made);
         }
-        let replacement = self.mode(&mut made, 3);
+        let replacement = self.mode(&mut made, 2);
         Some(self.define_typedef(made, replacement))
     }
 

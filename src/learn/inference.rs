@@ -6,7 +6,7 @@ use super::description::{Description, comment};
 use super::measurement::measure;
 use super::runner::start_lender;
 use crate::abi::{Abi, Catalog, CatalogError, Change, Target};
-use crate::campaign::{FindingKind, Pairing, Selection, Summary, fuzz};
+use crate::campaign::{Finding, FindingKind, Pairing, Selection, Summary, fuzz};
 use crate::ctype::{Layout, Unit};
 use crate::fit::{Sample, agreeing, fit};
 use crate::generate::{Features, generate};
@@ -20,6 +20,7 @@ const TRAINING_BATCH: usize = 750;
 /// How many cases rank the built-in targets, and how many of the best are then fitted.
 const RANKING_CASES: usize = 500;
 const BASES_FITTED: usize = 2;
+const FIRST_VALIDATION: u64 = 1000;
 /// How often what validation finds may go back into training.
 const ROUNDS: u64 = 3;
 /// How many unexplained cases the file shows.
@@ -81,15 +82,20 @@ impl Learned {
     }
 
     /// The most frequent of the minimized cases that the description does not cover.
+    pub fn shown_findings(&self) -> &[Finding] {
+        &self.validation.findings[..self.validation.findings.len().min(CASES_SHOWN)]
+    }
+
+    /// [`Learned::shown_findings`], as text.
     pub fn shortcomings(&self) -> String {
         let findings = &self.validation.findings;
-        let case = |finding: &crate::campaign::Finding| {
+        let case = |finding: &Finding| {
             let source: String = finding.evidence.source.lines().map(|line| format!("    {line}\n")).collect();
-            format!("{} cases: {}\n{source}", finding.count, finding.cause)
+            format!("{} (cases: {})\n{source}", finding.cause, finding.count)
         };
         let more = findings.len().checked_sub(CASES_SHOWN).filter(|&more| more > 0);
         let more = more.map(|more| format!("and {more} rarer ones, which `fuzz` with this file reports\n"));
-        findings.iter().take(CASES_SHOWN).map(case).chain(more).collect()
+        self.shown_findings().iter().map(case).chain(more).collect()
     }
 }
 
@@ -121,7 +127,8 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
     let (measured, mut training) = (measured.map_err(broken)?, training.map_err(broken)?);
 
     for round in 1.. {
-        let samples: Vec<_> = training.iter().map(|(unit, observed)| Sample { unit, observed }).collect();
+        let samples: Vec<_> =
+            training.iter().map(|(unit, observed)| Sample { unit, observed, byte_order: rig.abi.byte_order }).collect();
         let (base, changes) = nearest(&catalog, &compiler, &measured, &samples);
         let runner = compiler
             .runner()
@@ -129,7 +136,11 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
         let description =
             Description { name: request.name, base, compiler: &compiler, runner: runner.transpose()?, changes };
         let seed = request.seed.wrapping_add(round);
-        let validation = validate(&description, &rig, request, seed)?;
+        // A description that fails on a few cases need not be tried on many.
+        let mut validation = validate(&description, &rig, request, seed, request.count.min(FIRST_VALIDATION))?;
+        if validation.targets[0].mismatches == 0 && request.count > FIRST_VALIDATION {
+            validation = validate(&description, &rig, request, seed, request.count)?;
+        }
 
         let explained = validation.findings.iter().filter(|finding| finding.evidence.parameter.is_some());
         let indices: Vec<_> = explained.filter_map(|finding| finding.evidence.index).collect();
@@ -188,13 +199,19 @@ fn nearest<'a>(
 }
 
 /// Fuzzes the target that the very text of the description gives.
-fn validate(description: &Description, rig: &Rig, request: &Request, seed: u64) -> Result<Summary, LearnError> {
+fn validate(
+    description: &Description,
+    rig: &Rig,
+    request: &Request,
+    seed: u64,
+    count: u64,
+) -> Result<Summary, LearnError> {
     let mut catalog = Catalog::built_in();
     catalog.add("the description", &description.to_toml())?;
     let compiler = description.compiler.for_target(catalog.target(description.name)?);
     let method = if description.runner.is_some() { Method::Run } else { Method::Object };
     let rig = Rig { abi: compiler.abi(), prober: Prober::new(compiler, Some(method))?, dialect: rig.dialect.clone() };
-    let selection = Selection { features: request.features, ..Selection::first(request.count, seed) };
+    let selection = Selection { features: request.features, ..Selection::first(count, seed) };
     let mut ending = fuzz(&[Pairing { rig, against: None }], &selection, |_| {});
     if !ending.summary.complete {
         return Err(ending.errors.pop().unwrap_or_else(|| description.compiler.broken(Failure::Stopped)).into());

@@ -1,10 +1,12 @@
 //! Infers an unknown compiler's ABI from its behaviour, and measures how soon cases expose a wrong parameter.
 
 mod description;
+mod inert;
 mod inference;
 mod measurement;
 mod runner;
 mod sensitivity;
 
+pub use inert::why_inert;
 pub use inference::{LearnError, Learned, Request, learn};
-pub use sensitivity::{Exposure, exposures, why_inert};
+pub use sensitivity::{Exposure, exposures};

@@ -30,14 +30,11 @@ pub fn exposures(abi: &Abi, dialect: &Dialect, seed: u64, limit: u64) -> Vec<Exp
         let changed = abi.with([&change]);
         let mut layouts = Layouts::new(&changed);
         let first = cases.iter().position(|(unit, predicted)| {
-            predicted.as_ref().is_some_and(|observed| !Sample { unit, observed }.agrees(&mut layouts))
+            predicted
+                .as_ref()
+                .is_some_and(|observed| !Sample { unit, observed, byte_order: abi.byte_order }.agrees(&mut layouts))
         });
         Exposure { change, cases: first.map(|index| index as u64 + 1) }
     };
     changes.into_par_iter().map(expose).collect()
-}
-
-/// Why `change` alters no layout under `abi`, if it does not.
-pub fn why_inert(_abi: &Abi, _change: &Change, _dialect: &Dialect) -> Option<&'static str> {
-    None
 }

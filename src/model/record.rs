@@ -175,9 +175,7 @@ pub(super) fn member_align(byte: Shape, shape: Shape, abi: &Abi) -> Align {
 fn shape(frame: &Frame, fields: &[Field], size: Size, progress: Progress) -> Shape {
     let abi = frame.abi;
     let (register, register_align) = register(frame, fields, size);
-    let mut align = progress.align;
-    let register = register.at(register_align, align.value, abi);
-    align.explicit &= !(abi.strict_alignment && register.exists() && register_align >= align.value);
+    let (register, align) = register.at(register_align, progress.align, abi);
     Shape { required_align: progress.required_align, register_align, ..Shape::new(size, align, Kind::Other, register) }
 }
 

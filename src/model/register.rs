@@ -4,6 +4,9 @@
 //! atomic-in-record), and under `strict_alignment` it decides whether a record counts as aligned by an attribute
 //! (corpus: alignof-forgets-attribute).
 
+use std::cmp::Ordering;
+
+use super::shape::Alignment;
 use crate::abi::Abi;
 use crate::ctype::{Align, Size};
 
@@ -23,7 +26,7 @@ pub(super) enum Register {
 impl Register {
     /// The integer register of this size, if there is one.
     pub fn integer(size: Size, abi: &Abi) -> Self {
-        let widest = if abi.int128.is_some() { 16 } else { 8 };
+        let widest = if abi.word.size().bytes() >= 8 { 16 } else { 8 };
         if size.bytes().is_power_of_two() && size.bytes() <= widest { Self::Integer } else { Self::Memory }
     }
 
@@ -32,9 +35,13 @@ impl Register {
         Align::covering(size).capped(abi.biggest_align)
     }
 
-    /// This register, unless the machine cannot load it from an address aligned to `align`.
-    pub fn at(self, needs: Align, align: Align, abi: &Abi) -> Self {
-        if abi.strict_alignment && self.exists() && align < needs { Self::Unaligned } else { self }
+    /// The register and alignment of a record or array that would fit this register, which `needs` an alignment.
+    pub fn at(self, needs: Align, align: Alignment, abi: &Abi) -> (Self, Alignment) {
+        match align.value.cmp(&needs) {
+            Ordering::Less if abi.strict_alignment && self.exists() => (Self::Unaligned, align),
+            Ordering::Equal if abi.strict_alignment && self.exists() => (self, Alignment::natural(needs)),
+            _ => (self, align),
+        }
     }
 
     pub fn exists(self) -> bool {

@@ -248,13 +248,13 @@ impl Shape {
             register if size == self.size && register.exists() => (register, self.register_align),
             _ => (Register::integer(size, abi), Register::align(size, abi)),
         };
-        let register = register.at(register_align, align.value, abi);
+        let (register, align) = register.at(register_align, align, abi);
         Ok(Self {
             size,
             kind: if length.is_some() { Kind::Array } else { Kind::Flexible },
             align,
             bare_align: align,
-            preferred_align: if align == self.align { self.preferred_align } else { align.value },
+            preferred_align: if align.value == self.align.value { self.preferred_align } else { align.value },
             register,
             register_align,
             scalar_size: self.scalar_size.filter(|_| length.is_some()),

@@ -186,11 +186,19 @@ impl Prober {
             let exact = self.observe_units(&again, |_| Detail::Alone).map_err(|batch| batch.failure)?;
             unclear.into_iter().zip(exact).for_each(|(index, layouts)| observed[index] = layouts);
         }
-        let observed: Vec<_> = observed.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?;
+        let mut observed: Vec<_> = observed.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?;
         if self.method == Method::Stores {
             self.check_stores(units, &observed)?;
         }
+        self.as_described(observed.iter_mut().flatten());
         Ok(observed)
+    }
+
+    /// Counts bits in the byte order of the target's description, so that a compiler with the other one differs.
+    fn as_described<'a>(&self, layouts: impl Iterator<Item = &'a mut Layout>) {
+        if self.byte_order != self.compiler.abi().byte_order {
+            layouts.for_each(Layout::reverse);
+        }
     }
 
     fn observe_units(
@@ -241,10 +249,11 @@ impl Prober {
         }
         let declarations = source.len();
         let layouts = self.carry_out(plan, &mut source)?;
-        let layouts: Vec<_> = layouts.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?;
+        let mut layouts: Vec<_> = layouts.into_iter().collect::<Option<_>>().ok_or_else(contradictory)?;
         if self.method == Method::Stores {
             self.check_stores_in(&source[..declarations], unit, subjects, &layouts)?;
         }
+        self.as_described(layouts.iter_mut());
         Ok(layouts)
     }
 
