@@ -55,6 +55,9 @@ pub(super) struct Entry {
     pub before: BTreeMap<Version, Changes>,
     #[serde(default)]
     pub flags: BTreeMap<String, Changes>,
+    /// A predefined macro, and the flag that a compiler which has it behaves as if it had.
+    #[serde(default)]
+    pub implied: Vec<(String, String)>,
 }
 
 /// A table of parameters and their values.

@@ -7,7 +7,7 @@ use toml::Value;
 use super::value::Setting;
 use super::{
     AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent,
-    MsStructRules, RecordRules, Repeated, WideFloat,
+    MsStructRules, QualifiedElements, RecordRules, Repeated, WideFloat,
 };
 use crate::ctype::{Align, ByteOrder, Scalar};
 
@@ -103,6 +103,8 @@ parameters! {
     float128: Option<Extent> => with_or("`__float128` had {}", "there were no `__float128`");
     /// `va_list`.
     va_list: Extent => with("`va_list` had {}");
+    /// Whether `va_list` is an array, which `qualified_elements` can show.
+    va_list_is_array: bool => either("`va_list` were an array", "`va_list` were no array");
     /// Whether plain `char` is signed, which constant expressions can show.
     char_signed: bool => either("`char` were signed", "`char` were unsigned");
     /// The format of a `long double` of more than 8 bytes. It changes the bytes of a value, and no layout.
@@ -120,10 +122,14 @@ parameters! {
     atomic_rule: AtomicRule => named;
     /// The most alignment that `_Atomic` gives, if it gives any.
     atomic_align_limit: Option<Align> => with_or("`_Atomic` aligned to at most {}", "`_Atomic` aligned nothing");
-    /// Whether an array of a qualified or atomic typedef has the alignment of the bare type.
-    qualified_elements_lose_align: bool => either(
-        "an array of a qualified typedef lost the typedef's alignment",
-        "an array of a qualified typedef kept the typedef's alignment");
+    /// Whether `member_align_cap` applies to atomic types too.
+    atomics_are_capped: bool => either(
+        "the cap on a member's alignment applied to atomic types too",
+        "the cap on a member's alignment did not apply to atomic types");
+    /// Which alignment an array of a qualified or atomic type loses.
+    qualified_elements: QualifiedElements => named;
+    /// Whether `mode` keeps an alignment that an attribute gave the type which it replaces.
+    mode_keeps_align: bool => either("`mode` kept a type's `aligned`", "`mode` dropped a type's `aligned`");
     /// Whether an array whose element's size is no multiple of its alignment is padded to one.
     arrays_round_up: bool => either(
         "an array of over-aligned elements were padded to their alignment",

@@ -158,6 +158,11 @@ impl Target {
         tables.filter(|(key, _)| matches(key)).max_by_key(longest_match).map(|(_, changes)| changes.0.as_slice())
     }
 
+    /// Predefined macros, each with the flag that a compiler which has it behaves as if it had. The last counts most.
+    pub fn implied_flags(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.layers.iter().flat_map(|layer| &layer.implied).map(|(name, flag)| (name.as_str(), flag.as_str()))
+    }
+
     /// The flags that the description follows.
     pub fn flags(&self) -> Vec<&str> {
         let mut flags: Vec<_> = self.layers.iter().flat_map(|layer| layer.flags.keys().map(String::as_str)).collect();

@@ -190,6 +190,13 @@ rule_choices! {
         Promote => "`_Atomic` rounded a small type up to a power of two, and aligned it to that",
     }
 
+    /// Which alignment an array of a qualified or atomic type loses.
+    QualifiedElements {
+        #[default] KeepAll => "an array had the alignment of its elements, however they are qualified",
+        LoseKeyword => "an array of `_Atomic T` had the alignment of `T`",
+        LoseTypedef => "an array of a qualified or atomic typedef had the alignment of the bare type",
+    }
+
     /// Which of several alignments on one typedef or record counts.
     Repeated {
         #[default] Last => "the last of several `aligned` attributes on a type counted",

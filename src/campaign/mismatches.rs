@@ -200,8 +200,16 @@ impl<'a> Mismatches<'a> {
             return;
         }
 
-        let shrunk = self.minimize(case, |unit, outcome| outcome.differs() && self.causes.of(unit, outcome).is_empty());
-        let finding = self.finding(case, &shrunk, describe(&shrunk.unit, &shrunk.proof, self.pairing), None);
+        let (shrunk, cause) = if self.pairing.compare_one(case.unit).is_ok_and(|alone| !alone.differs()) {
+            let whole = Shrunk { unit: case.unit.clone(), proof: case.outcome.clone(), error: None };
+            (whole, "this case differs only when it is compiled in one file with others".to_owned())
+        } else {
+            let shrunk =
+                self.minimize(case, |unit, outcome| outcome.differs() && self.causes.of(unit, outcome).is_empty());
+            let cause = describe(&shrunk.unit, &shrunk.proof, self.pairing);
+            (shrunk, cause)
+        };
+        let finding = self.finding(case, &shrunk, cause, None);
         let common = Signature::of(&shrunk.unit).and(&signature);
         match self.groups.iter_mut().find(|group| group.finding.id == finding.id) {
             Some(group) => {

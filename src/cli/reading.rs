@@ -109,13 +109,16 @@ impl<'a> Reading<'a> {
         };
         // Just below each limit, the version is the limit before it.
         let spans: Vec<_> = std::iter::once(Version::default()).chain(limits.iter().copied()).zip(&limits).collect();
-        let differs = |(start, _): &&(Version, _)| {
-            let older = self.abi(Some(*start));
-            older != newest
-                && !headers.iter().all(|header| header.is_alike_under(&older))
-                && !matches!(self.parse(&older), Ok(Some(other)) if self.agree(&headers, &other))
+        let differs = |other: Abi| {
+            other != newest
+                && !headers.iter().all(|header| header.is_alike_under(&other))
+                && !matches!(self.parse(&other), Ok(Some(others)) if self.agree(&headers, &others))
         };
-        if let Some((_, limit)) = spans.iter().rev().find(differs) {
+        let mut implied = self.target.implied_flags().filter_map(|(_, flag)| self.target.flag(flag));
+        if implied.any(|changes| differs(newest.with(changes))) && knows_version() {
+            return Ok(None);
+        }
+        if let Some((_, limit)) = spans.iter().rev().find(|(start, _)| differs(self.abi(Some(*start)))) {
             if knows_version() {
                 return Ok(None);
             }

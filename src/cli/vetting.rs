@@ -2,11 +2,12 @@
 
 use anyhow::bail;
 
-use crate::abi::{Abi, Catalog, Target, WideFloat};
+use crate::abi::{Abi, Catalog, Target};
 use crate::ctype::{Layout, Unit};
 use crate::fit::{Sample, agreeing};
 use crate::generate::generate;
-use crate::probe::{Method, Question, sift};
+use crate::learn::beyond_layouts;
+use crate::probe::{Method, sift};
 use crate::rig::Rig;
 use crate::toolchain::{CommandLine, Compiler, Failure, Overrides};
 
@@ -75,25 +76,9 @@ impl Evidence {
 
     /// How many cases `abi` gets wrong.
     fn misses(&self, abi: &Abi) -> usize {
-        let samples: Vec<_> = self.cases.iter().map(|(unit, observed)| Sample { unit, observed }).collect();
-        samples.len() - if abi.byte_order == self.rig.prober.byte_order() { agreeing(abi, &samples) } else { 0 }
-    }
-
-    /// The described ABI, with what no layout shows taken from the compiler.
-    fn abi(&self) -> Result<Abi, Failure> {
-        let values = ["(char)-1 < 0", "__LDBL_MANT_DIG__", "-__LDBL_MIN_EXP__"].map(str::to_owned).into();
-        let answers = self.rig.prober.ask(&[Question { declarations: String::new(), values }])?;
-        let mut abi = self.rig.abi.clone();
-        if let Ok(&[signed, digits, least_exponent]) = answers[0].as_deref() {
-            abi.char_signed = signed != 0;
-            abi.long_double_format = match (digits, least_exponent) {
-                (64, 16382) => WideFloat::M68k,
-                (64, _) => WideFloat::X87,
-                (106, _) => WideFloat::DoubleDouble,
-                _ => WideFloat::Binary128,
-            };
-        }
-        Ok(abi)
+        let byte_order = self.rig.abi.byte_order;
+        let samples: Vec<_> = self.cases.iter().map(|(unit, observed)| Sample { unit, observed, byte_order }).collect();
+        samples.len() - agreeing(abi, &samples)
     }
 }
 
@@ -106,7 +91,8 @@ pub fn checked_abi(compiler: &Compiler, catalog: &Catalog) -> anyhow::Result<Abi
     let evidence = Evidence::gather(rig).map_err(|failure| compiler.broken(failure))?;
     let misses = evidence.misses(&evidence.rig.abi);
     if misses == 0 {
-        return Ok(evidence.abi().map_err(|failure| compiler.broken(failure))?);
+        let unseen = beyond_layouts(&evidence.rig).map_err(|failure| compiler.broken(failure))?;
+        return Ok(evidence.rig.abi.with(&unseen));
     }
 
     let command = evidence.rig.prober.compiler().command();

@@ -29,9 +29,9 @@ impl Witness {
         let target = compiler.target();
         let is_own = |flag: &str| target.command().unwrap_or_default().split_whitespace().any(|own| own == flag);
         let is_added = |flag: &str| (flag.starts_with("-m") || flag.starts_with("-f")) && !is_own(flag);
-        let flags = compiler.command().words().iter().filter(|flag| target.flag(flag).is_some() || is_added(flag));
+        let flags = compiler.arguments().filter(|flag| target.flag(flag).is_some() || is_added(flag));
         let (target, compiler) = (target.name().to_owned(), compiler.identity().to_string());
-        Self { target, compiler, flags: flags.cloned().collect() }
+        Self { target, compiler, flags: flags.map(str::to_owned).collect() }
     }
 
     /// The ABI that `target`'s description gives for this compiler.

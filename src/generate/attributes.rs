@@ -55,7 +55,9 @@ impl Case<'_> {
         self.aligned(Feature::Aligned, 4, &mut gnu);
         self.insert_if(Feature::Packed, 4, Attribute::Packed, &mut gnu);
         self.insert_if(Feature::MsStruct, 4, Attribute::MsStruct, &mut gnu);
-        self.insert_if(Feature::GccStruct, 3, Attribute::GccStruct, &mut gnu);
+        if !gnu.contains(&Attribute::MsStruct) || self.has(Feature::RivalStructAttributes) {
+            self.insert_if(Feature::GccStruct, 3, Attribute::GccStruct, &mut gnu);
+        }
         let order = self.dice.pick(&[ByteOrder::Little, ByteOrder::Big]);
         self.insert_if(Feature::StorageOrder, 16, Attribute::StorageOrder(order), &mut gnu);
         list.splice(declspecs.., gnu);
@@ -74,6 +76,9 @@ impl Case<'_> {
         let mut list = Vec::new();
         self.aligned(Feature::AlignedTypedefs, if replacement.is_some() { 4 } else { 1 }, &mut list);
         self.insert(replacement, &mut list);
+        let replaced_at = list.iter().position(|attribute| Some(*attribute) == replacement);
+        made.realigned |= replaced_at.is_some_and(|index| (made.aligned || index > 0) && index + 1 < list.len());
+        made.aligned |= list.len() > usize::from(replacement.is_some());
         list.extend(self.declspec(6));
         list.iter().filter_map(asked_align).for_each(|align| made.may_align_to(align));
         list
@@ -81,7 +86,10 @@ impl Case<'_> {
 
     pub(super) fn member_attributes(&mut self, made: &mut Made, bit_field: bool) -> Vec<Attribute> {
         let mut list = Vec::new();
-        self.aligned(Feature::Aligned, 8, &mut list);
+        let is_wide_bit_int_field = bit_field && made.class == Class::BitInt && made.bits > 64;
+        if !is_wide_bit_int_field || self.allows(Feature::AlignedWideBitIntFields) {
+            self.aligned(Feature::Aligned, 8, &mut list);
+        }
         self.insert_if(Feature::Packed, 10, Attribute::Packed, &mut list);
         if !bit_field {
             let declared = made.bounds.most_align;

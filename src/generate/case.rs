@@ -54,6 +54,9 @@ pub(super) struct Made {
     pub qualified: bool,
     /// Whether it, or its innermost element, is atomic.
     pub atomic: bool,
+    /// Whether a typedef has aligned it, and whether one did so again after `mode` or `vector_size` replaced it.
+    pub aligned: bool,
+    pub realigned: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,6 +82,8 @@ impl Made {
             has_flexible: false,
             qualified: false,
             atomic: false,
+            aligned: false,
+            realigned: false,
         }
     }
 

@@ -3,7 +3,7 @@
 use super::feature::Standing;
 use super::{Feature, Features};
 use crate::abi::{Abi, EnumSizing, MsStructRules, RecordRules};
-use crate::ctype::{Align, Mode, Scalar, Size};
+use crate::ctype::{Align, Attribute, Member, Mode, Record, RecordKind, Scalar, Size, Type, Unit};
 
 /// The least and greatest values of generated enums: each side of every boundary of a size.
 pub(super) const ENUM_RANGES: [(i128, i128); 17] = [
@@ -224,6 +224,26 @@ impl Dialect {
     /// The features that cases can use.
     pub fn features(&self) -> Features {
         self.features
+    }
+
+    /// For each feature that a compiler may accept and then get wrong, a case whose bit-fields must keep their widths.
+    pub fn witnesses(&self) -> Vec<(Feature, Unit)> {
+        let bit_int = |bits| Type::BitInt { bits, signed: true };
+        let attributes = vec![Attribute::Aligned(Align::covering(Size::from_bytes(16)))];
+        let aligned = [Member::new("a", Scalar::Char), Member { attributes, ..Member::bit_field("b", bit_int(129), 1) }];
+        let twelve_bytes = [Member::new("a", bit_int(65)), Member::bit_field("b", Scalar::LongLong, 33)];
+        let witness = |(feature, members): (Feature, [Member; 2])| {
+            let mut unit = Unit::default();
+            unit.define_record(Record::new(RecordKind::Struct, "s", members));
+            (feature, unit)
+        };
+        let all = [(Feature::AlignedWideBitIntFields, aligned), (Feature::TwelveByteBitInts, twelve_bytes)];
+        all.into_iter().filter(|_| self.widest_bit_int > 128).map(witness).collect()
+    }
+
+    /// Notes that the compiler gets `feature` wrong.
+    pub fn distrust(&mut self, feature: Feature) {
+        self.features.0 &= !(1 << feature as u32);
     }
 
     /// Whether the compiler has this scalar.

@@ -30,7 +30,7 @@ impl Case<'_> {
     }
 
     fn pack_value(&mut self) -> PackArgument {
-        let value = self.dice.pick(&[1, 1, 1, 2, 2, 2, 4, 4, 8, 8, 16]);
+        let value = self.dice.pick(&[1, 1, 1, 2, 2, 2, 4, 4, 8, 8, 16, 16]);
         if !self.uses(Feature::PackMacros, 4) {
             return PackArgument::Number(value);
         }

@@ -98,7 +98,7 @@ impl Case<'_> {
             body.push(self.named_member(&made), &made);
         }
         let may_end_flexible = (body.has_named() && !body.is_union) || self.has(Feature::LoneFlexible);
-        if may_end_flexible && (depth == 0 || self.has(Feature::NestedFlexible)) && self.uses(Feature::Flexible, 6) {
+        if may_end_flexible && (depth == 0 || self.has(Feature::NestedFlexible)) && self.uses(Feature::Flexible, 4) {
             let element = self.element_type();
             let made = Made { hollow: true, has_flexible: true, ..self.array_of(element, None) };
             self.push_plain(&mut body, made);

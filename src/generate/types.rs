@@ -14,15 +14,16 @@ impl Case<'_> {
     /// Any complete type, with its definitions before the record being made.
     pub(super) fn any_type(&mut self) -> Made {
         let base = match self.dice.below(16) {
-            0..=2 => self.earlier(|_| true),
+            0..=2 => self.earlier(|_| true).filter(|made| self.survives_beside_bit_fields(made)),
             3 | 4 => self.typedef(Self::any_type),
             5 => self.enumeration(),
             6 => self.pointer(),
             7 | 8 => self.floating(),
-            9 => self.bit_int().filter(|_| self.dice.one_in(2)).or_else(|| self.complex()),
+            9 => self.bit_int().filter(|made| self.dice.one_in(2) && self.survives_beside_bit_fields(made)).or_else(|| self.complex()),
             10 => self.vector(),
             11 => self.unusual_scalar(),
             12 => self.scalar(Scalar::Char),
+ 13 if self.dice.one_in(2) => self.qualified_typedef(),
             _ => None,
         };
         let base = base.unwrap_or_else(|| self.integer());
@@ -56,11 +57,32 @@ impl Case<'_> {
                 && (made.bounds.least_size.is_power_of_two() || odd_allowed))
     }
 
+    /// Whether the compiler is sound on a plain member of this type in a record that has bit-fields.
+    fn survives_beside_bit_fields(&self, made: &Made) -> bool {
+        let has_twelve_bytes = made.class == Class::BitInt && (9..=12).contains(&made.bounds.least_size);
+        !has_twelve_bytes || !self.has(Feature::BitFields) || self.allows(Feature::TwelveByteBitInts)
+    }
+
+    /// A typedef that holds a qualifier and an alignment, at times under another qualifier.
+    fn qualified_typedef(&mut self) -> Option<Made> {
+        (self.has(Feature::Qualifiers) && self.has(Feature::Typedefs) && self.has(Feature::AlignedTypedefs)).then_some(())?;
+        let scalar = self.scalar(Scalar::VaList).filter(|_| self.uses(Feature::BuiltinTypes, 2)).unwrap_or_else(|| self.integer());
+        let mut made = qualified(self.atomic(scalar), true);
+        if self.uses(Feature::Arrays, 3) && (!made.atomic || self.allows(Feature::AtomicArrayTypedefs)) {
+            made = self.array_of(made, Some(2));
+        }
+        let typedef = self.define_typedef(made, None);
+        Some(if self.dice.one_in(2) { qualified(typedef, false) } else { typedef })
+    }
+
     /// A type that an array can have as its element.
     pub(super) fn element_type(&mut self) -> Made {
         let scalar = match self.dice.below(4) {
             0 => self.unusual_scalar().or_else(|| self.floating()),
-            1 => self.typedef(Self::integer),
+            1 => self.has(Feature::Typedefs).then(|| self.integer()).and_then(|mut made| {
+ let mode = self.mode(&mut made, 1)?;
+ Some(self.define_typedef(made, Some(mode)))
+}),
             _ => None,
         };
         let made = scalar.unwrap_or_else(|| self.any_type());
@@ -193,6 +215,7 @@ impl Case<'_> {
         let possible = match made.class {
             Class::Array => false,
             _ if made.qualified || made.has_flexible => false,
+            _ if made.realigned => self.allows(Feature::RealignedAtomics),
             Class::BitInt => self.allows(Feature::AtomicBitInt),
             _ => true,
         };
@@ -212,12 +235,10 @@ impl Case<'_> {
     }
 
     fn qualify(&mut self, made: Made) -> Made {
-        if matches!(made.ty, Type::Qualified(..) | Type::Array(..)) || !self.uses(Feature::Qualifiers, 10) {
+        if matches!(made.ty, Type::Array(..)) || !self.uses(Feature::Qualifiers, 10) {
             return made;
         }
-        let constant = self.dice.one_in(2);
-        let qualifiers = Qualifiers { constant, volatile: !constant, atomic: false };
-        Made { ty: Type::Qualified(qualifiers, Box::new(made.ty)), qualified: true, ..made }
+        qualified(made, self.dice.one_in(2))
     }
 
     /// A type that has a name already.
@@ -298,4 +319,14 @@ impl Case<'_> {
         let count = if self.has(Feature::WideEnums) { huge } else { ENUM_RANGES.iter().take_while(fits_int).count() };
         self.dice.below(count as u32) as usize
     }
+}
+
+/// `made`, but `const` or else `volatile`.
+fn qualified(made: Made, constant: bool) -> Made {
+    let added = Qualifiers { constant, volatile: !constant, atomic: false };
+    let ty = match made.ty {
+        Type::Qualified(written, inner) => Type::Qualified(written | added, inner),
+        ty => Type::Qualified(added, Box::new(ty)),
+    };
+    Made { ty, qualified: true, ..made }
 }

@@ -9,4 +9,5 @@ mod sensitivity;
 
 pub use inert::why_inert;
 pub use inference::{LearnError, Learned, Request, learn};
+pub use measurement::beyond_layouts;
 pub use sensitivity::{Exposure, exposures};

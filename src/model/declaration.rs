@@ -4,7 +4,7 @@ use super::field::Field;
 use super::layouts::Definitions;
 use super::shape::{Kind, Shape};
 use super::{Coverage, Fault, LayoutError, Rule};
-use crate::abi::{Abi, AnonymousAttributes, Binding, Repeated};
+use crate::abi::{Abi, AnonymousAttributes, Binding, QualifiedElements, Repeated};
 use crate::ctype::{Align, Attribute, Bits, Member, Qualifiers, Type, Typedef};
 
 /// The alignment that an attribute asks for.
@@ -68,7 +68,7 @@ impl Resolver<'_> {
     }
 
     /// GCC builds an array of the unqualified element and qualifies it afterwards. If the qualifier was inside a
-    /// typedef, it drops the typedef's alignment with it (corpus: qualified-elements).
+    /// typedef, older versions drop the typedef's alignment with it (corpus: qualified-elements).
     fn array(&mut self, element: &Type, length: Option<u64>) -> Result<Shape, LayoutError> {
         let (named, shape) = match element {
             Type::Qualified(qualifiers, inner) => {
@@ -76,10 +76,10 @@ impl Resolver<'_> {
             }
             _ => self.shape(element).map(|shape| (shape, shape))?,
         };
-        let align = match (self.abi.qualified_elements_lose_align, named.qualifiers != Qualifiers::default()) {
-            (false, _) => shape.align,
-            (true, false) => named.align,
-            (true, true) => named.bare_align,
+        let align = match self.abi.qualified_elements {
+            QualifiedElements::KeepAll => shape.align,
+            QualifiedElements::LoseTypedef if named.qualifiers != Qualifiers::default() => named.bare_align,
+            _ => named.align,
         };
         Ok(shape.array(align, length, self.abi, self.coverage)?)
     }
@@ -116,17 +116,21 @@ impl Resolver<'_> {
         list: &[Attribute],
         mut align: Option<Align>,
     ) -> Result<Shape, Fault> {
+        let declared = shape.align.value;
         for attribute in list {
-            if let Some(replacement) = self.replaced(shape, attribute)? {
-                shape = replacement;
-                align = align.filter(|_| self.abi.repeated_align == Repeated::Greatest);
-            } else if matches!(attribute, Attribute::StorageOrder(_)) && self.abi.storage_order {
+            if matches!(attribute, Attribute::StorageOrder(_)) && self.abi.storage_order {
                 return Err(Fault::Unmodelled("`scalar_storage_order` on a typedef is not modelled".into()));
             }
-            align = repeat(align, alignment(attribute, self.abi), self.abi);
+            shape = self.replaced(shape, attribute)?.unwrap_or(shape);
+            align = align.max(alignment(attribute, self.abi));
+            // Where the last counts, each applies at once, and a later `mode` or `vector_size` can undo it.
+            if self.abi.repeated_align == Repeated::Last {
+                shape = align.take().map_or(shape, |align| shape.aligned(align));
+            }
         }
-        self.coverage.note_if(align.is_some_and(|align| align != shape.align.value), Rule::TypedefAligned);
-        Ok(align.map_or(shape, |align| shape.aligned(align)))
+        shape = align.map_or(shape, |align| shape.aligned(align));
+        self.coverage.note_if(shape.align.explicit && shape.align.value != declared, Rule::TypedefAligned);
+        Ok(shape)
     }
 
     pub fn typedef(&mut self, typedef: &Typedef) -> Result<Shape, LayoutError> {

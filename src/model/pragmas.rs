@@ -1,5 +1,7 @@
 //! Follows pragmas through a unit, to know what is in force at each brace.
 
+use std::collections::BTreeMap;
+
 use super::{Coverage, Rule};
 use crate::abi::Abi;
 use crate::ctype::{Align, ByteOrder, Location, Name, PackAction, PackArgument, Pragma, PragmaKind};
@@ -35,6 +37,8 @@ pub(super) struct Pragmas {
     pub in_force: InForce,
     /// The values that `push` saved, each with its label.
     stack: Vec<(Option<Name>, Option<Pack>)>,
+    /// How often each label is on the stack, so that a pop of an unknown one need not search it.
+    labels: BTreeMap<Name, usize>,
 }
 
 /// A well-formed `#pragma pack`.
@@ -45,7 +49,7 @@ struct Request<'a> {
 
 impl Pragmas {
     pub fn new(abi: &Abi) -> Self {
-        Self { in_force: InForce::initial(abi), stack: Vec::new() }
+        Self { in_force: InForce::initial(abi), stack: Vec::new(), labels: BTreeMap::new() }
     }
 
     pub fn apply(&mut self, pragma: &Pragma, abi: &Abi, coverage: &mut Coverage) {
@@ -63,7 +67,10 @@ impl Pragmas {
         let default = InForce::initial(abi).pack;
         match action {
             PackAction::Set => self.in_force.pack = default,
-            PackAction::Push => self.stack.push((request.label.cloned(), self.in_force.pack)),
+            PackAction::Push => {
+ request.label.into_iter().for_each(|label| *self.labels.entry(label.clone()).or_default() += 1);
+ self.stack.push((request.label.cloned(), self.in_force.pack));
+}
             PackAction::Pop => self.pop(request.label, abi, coverage),
         }
         if let Some(value) = request.value {
@@ -78,19 +85,18 @@ impl Pragmas {
 
     /// Restores the value from before the last push, or the last one with `label` (corpus: pack-label).
     fn pop(&mut self, label: Option<&Name>, abi: &Abi, coverage: &mut Coverage) {
-        if label.is_some() {
-            match self.stack.iter().rposition(|(pushed, _)| pushed.as_ref() == label) {
-                Some(found) => {
-                    coverage.note(Rule::PackLabelFound);
-                    self.stack.truncate(found + 1);
-                }
-                None if abi.pack_pops_unknown_label => {}
-                None => return,
-            }
+        let wanted = label.filter(|&label| self.labels.get(label).is_some_and(|&count| count > 0));
+        coverage.note_if(wanted.is_some(), Rule::PackLabelFound);
+        if label != wanted && !abi.pack_pops_unknown_label {
+            return;
         }
-        if let Some((_, saved)) = self.stack.pop() {
-            coverage.note(Rule::PackPopped);
+        coverage.note_if(!self.stack.is_empty(), Rule::PackPopped);
+        while let Some((popped, saved)) = self.stack.pop() {
             self.in_force.pack = saved;
+            popped.as_ref().and_then(|label| self.labels.get_mut(label)).into_iter().for_each(|count| *count -= 1);
+            if wanted.is_none() || wanted == popped.as_ref() {
+                break;
+            }
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::register::Register;
 use super::{Coverage, Fault, Rule};
-use crate::abi::{Abi, AtomicRule, CapScope, Extent};
+use crate::abi::{Abi, AtomicRule, CapScope, Extent, QualifiedElements};
 use crate::ctype::{Align, Bits, Mode, Qualifiers, Scalar, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,8 +96,9 @@ impl Shape {
         Ok(match scalar {
             Scalar::Bool => Self { kind: Kind::Integer(1), ..Self::integer(extent, abi) },
             Scalar::VaList => {
+ let kind = if abi.va_list_is_array { Kind::Array } else { Kind::Other };
                 let register = Register::integer(extent.size(), abi);
-                Self::new(extent.size(), Alignment::natural(extent.align()), Kind::Other, register)
+                Self::new(extent.size(), Alignment::natural(extent.align()), kind, register)
             }
             _ if scalar.is_floating() => Self::floating(extent, abi),
             _ => Self::integer(extent, abi),
@@ -132,7 +133,7 @@ impl Shape {
         Self { size: Size::from_bytes(self.size.bytes() * 2), kind: Kind::Other, scalar_size: None, register, ..self }
     }
 
-    /// `mode` replaces the type, and with it any alignment that a typedef gave (corpus: mode).
+    /// `mode` replaces the type, and under most compilers any alignment that a typedef gave (corpus: mode).
     pub fn with_mode(self, mode: Mode, abi: &Abi) -> Result<Self, Fault> {
         let sized = |bytes| move |extent: &Extent| extent.size().bytes() == bytes;
         // Where `short` has the size of `int`, it is `int` that is taken.
@@ -159,6 +160,8 @@ impl Shape {
                 ));
             }
         };
+        let kept = abi.mode_keeps_align && self.align.explicit && self.align.value != shape.align.value;
+let shape = if kept { shape.aligned(self.align.value) } else { shape };
         Ok(Self { qualifiers: self.qualifiers, ..shape })
     }
 
@@ -172,7 +175,7 @@ impl Shape {
         let align = whole.capped(abi.vector_align_cap);
         coverage.note_if(align < whole, Rule::VectorCap);
         let register = match (self.kind, abi.member_cap_scope) {
-            (_, CapScope::RegistersButVectors) if size > self.size || self.kind != Kind::Floating => Register::Other,
+            (Kind::Integer(_), CapScope::RegistersButVectors) => Register::Other,
             (Kind::Integer(_), _) => Register::integer(size, abi),
             _ => Register::Memory,
         };
@@ -201,14 +204,20 @@ impl Shape {
         };
         coverage.note_if(shape.align.value != self.align.value, Rule::AtomicAligns);
         coverage.note_if(shape.size != self.size, Rule::AtomicPads);
-        Self { kind: Kind::Other, cappable: false, qualifiers: Qualifiers { atomic: true, ..self.qualifiers }, ..shape }
+        Self {
+            kind: Kind::Other,
+            cappable: shape.cappable && abi.atomics_are_capped,
+            qualifiers: Qualifiers { atomic: true, ..self.qualifiers },
+            ..shape
+        }
     }
 
     /// This type with more qualifiers. Under GCC a new one makes an atomic type aligned again, whatever its typedef
     /// said, and rebuilds an array that had qualifiers without its typedef (corpus: requalified-atomic).
     pub fn qualified(self, added: Qualifiers, abi: &Abi, coverage: &mut Coverage) -> Self {
         let qualifiers = self.qualifiers | added;
-        let rebuilt = abi.qualified_elements_lose_align && self.qualifiers != Qualifiers::default();
+        let rebuilt =
+            abi.qualified_elements == QualifiedElements::LoseTypedef && self.qualifiers != Qualifiers::default();
         let shape = match self.kind {
             _ if qualifiers == self.qualifiers => self,
             Kind::Array | Kind::Flexible if rebuilt => {

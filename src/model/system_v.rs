@@ -110,7 +110,7 @@ fn place_bit_field(frame: &Frame, record: &mut Progress, field: &Field, width: B
         }
         record.align.explicit |= abi.bit_field_types_matter && field.shape.align.explicit;
     }
-    record.align.explicit |= field.align.is_some() || (confined && field.shape.align.explicit);
+    record.align.explicit |= field.align.is_some() || (confined && !frame.is_union && field.shape.align.explicit);
 
     // Where `aligned` comes last, a `#pragma pack` below it cancels it (corpus: aligned-attr-bits).
     let boundary = own.filter(|_| abi.bit_fields_align_first || own == field.align);

@@ -93,7 +93,9 @@ impl Plan {
 
         self.value(&["sizeof(", &name, ")"]);
         self.value(&[self.limits.alignof, "(", &name, ")"]);
-        self.offset(&["struct{char ls_c;", &name, " ls_m;}"], "ls_m");
+        // It has a tag because GCC, from 15 on, compares each untagged struct with all the earlier ones.
+        let mut number = itoa::Buffer::new();
+        self.offset(&["struct ls_w", number.format(self.entries.len()), "{char ls_c;", &name, " ls_m;}"], "ls_m");
         for Reached { name: member_name, member } in &members {
             let slot = match member.width {
                 Some(_) => Slot::BitField,

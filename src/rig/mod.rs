@@ -1,7 +1,7 @@
 //! A compiler made ready for testing: how to observe it, what it accepts, and the ABI that it should have.
 
 use crate::abi::{Abi, Family};
-use crate::ctype::{Align, Size};
+use crate::ctype::{Align, Bits, Size, Unit};
 use crate::generate::{Dialect, Query};
 use crate::probe::{Method, Prober, Question};
 use crate::toolchain::{Compiler, Failure, ToolError};
@@ -53,5 +53,21 @@ fn survey(prober: &Prober, abi: &Abi) -> Result<Dialect, Failure> {
             Err(_) => dialect.accept(query, query.expected(abi)),
         }
     }
+    for (feature, unit) in dialect.witnesses() {
+        if !keeps_widths(prober, &unit)? {
+            dialect.distrust(feature);
+        }
+    }
     Ok(dialect)
+}
+
+/// Whether each bit-field of the unit's one record holds as many bits as it was declared with.
+fn keeps_widths(prober: &Prober, unit: &Unit) -> Result<bool, Failure> {
+    let observed = match prober.hurried(2).observe(&[unit]) {
+        Ok(observed) => observed,
+        Err(batch) if batch.failure.ends_the_run() => return Err(batch.failure),
+        Err(_) => return Ok(false),
+    };
+    let mut members = unit.records[0].members.iter().zip(&observed[0][0].members);
+    Ok(members.all(|(member, span)| member.width.is_none_or(|width| span.size == Some(Bits::new(width.into())))))
 }

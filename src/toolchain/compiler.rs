@@ -135,7 +135,13 @@ impl Compiler {
     /// The ABI that the target's description gives for this version and these flags.
     pub fn abi(&self) -> Abi {
         let version = self.identity.version.filter(|_| self.identity.family == self.target.family());
-        self.target.abi_for(version, self.command.words())
+        self.target.abi_for(version, &self.arguments().collect::<Vec<_>>())
+    }
+
+    /// The words of its command, and then the flags that its predefined macros show it to have.
+    pub fn arguments(&self) -> impl Iterator<Item = &str> {
+        let implied = self.target.implied_flags().filter(|(name, _)| self.identity.predefines(name));
+        self.command.words().iter().map(String::as_str).chain(implied.map(|(_, flag)| flag))
     }
 
     /// The error that says that this compiler is of no use.

@@ -1,6 +1,7 @@
 //! Knows a compiler by its predefined macros, and never by its name.
 
 use std::fmt;
+use std::sync::Arc;
 
 use crate::abi::{Family, Version};
 
@@ -12,6 +13,7 @@ pub struct Identity {
     /// Its version, if it is GCC or Clang.
     pub version: Option<Version>,
     name: String,
+    macros: Arc<str>,
 }
 
 impl Identity {
@@ -28,15 +30,16 @@ impl Identity {
         // Others claim to be GCC, but only it and Clang describe their types in this much detail.
         let gcc = version(["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"])
             .filter(|_| number("__GXX_ABI_VERSION").is_some());
-        match (clang, gcc) {
-            (Some(_), _) => Self { family: Family::Clang, version: clang, name: "clang".into() },
-            (_, Some(_)) => Self { family: Family::Gcc, version: gcc, name: "gcc".into() },
-            _ => Self {
-                family: Family::Other,
-                version: None,
-                name: program.rsplit('/').next().unwrap_or(program).into(),
-            },
-        }
+        let (family, version, name) = match (clang, gcc) {
+            (Some(_), _) => (Family::Clang, clang, "clang"),
+            (_, Some(_)) => (Family::Gcc, gcc, "gcc"),
+            _ => (Family::Other, None, program.rsplit('/').next().unwrap_or(program)),
+        };
+        Self { family, version, name: name.to_owned(), macros: macros.into() }
+    }
+
+    pub(super) fn predefines(&self, name: &str) -> bool {
+        self.macros.contains(&format!("#define {name} "))
     }
 }
 

@@ -1,0 +1,111 @@
+//! Why a change of a parameter may alter no layout of some ABI.
+
+use crate::abi::{Abi, AtomicRule, CapScope, Change, EnumSizing, MsStructRules, QualifiedElements, RecordRules};
+use crate::ctype::{Align, Scalar, Type};
+use crate::generate::{Dialect, Feature};
+use crate::model::Layouts;
+
+/// No generated vector is larger.
+const LARGEST_VECTOR: u64 = 128;
+
+/// Why no case can expose `change` under `abi`, if none can.
+pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'static str> {
+    let changed = abi.with([change]);
+    let both = |holds: &dyn Fn(&Abi) -> bool| holds(abi) && holds(&changed);
+    let lacks = |feature| !dialect.features().has(feature);
+    let name = change.parameter().name;
+    let (inert, reason) = match name {
+        "char_signed" | "long_double_format" | "tagged_anonymous_members" => {
+            (true, "it changes values or how text is read, and no layout; `learn` measures it directly")
+        }
+        "int128" => (!dialect.has_128_bit_integers(), NO_SUCH_TYPE),
+        "float16" => (!dialect.has_scalar(Scalar::Float16), NO_SUCH_TYPE),
+        "float128" => (!dialect.has_scalar(Scalar::Float128) && !dialect.has_scalar(Scalar::GnuFloat128), NO_SUCH_TYPE),
+        "bit_int_align" | "small_bit_ints_are_standard" if !dialect.has_bit_ints() => (true, NO_SUCH_TYPE),
+        "small_bit_ints_are_standard" => {
+            (same_small_bit_ints(abi, &changed), "both ways give the same sizes and alignments")
+        }
+        "long_long" | "double" | "member_align_cap" => {
+            let members =
+                |abi: &Abi| [abi.long_long, abi.double].map(|it| (it.size(), it.align().capped(abi.member_align_cap)));
+            let same = abi.member_cap_scope == CapScope::Scalars && members(abi) == members(&changed);
+            (same, "`member_align_cap` leaves members aligned as they were")
+        }
+        "atomics_are_capped" => (
+            abi.member_align_cap.is_none() || abi.member_cap_scope == CapScope::Scalars,
+            "`member_align_cap` is absent, or applies to bare scalars only",
+        ),
+        "va_list_is_array" => (abi.qualified_elements != QualifiedElements::LoseTypedef, "a qualifier changes no array's alignment"),
+        "member_cap_scope" => (abi.member_align_cap.is_none(), "there is no `member_align_cap`"),
+        "atomic_align_limit" => {
+            let effective = |abi: &Abi| abi.atomic_align_limit.map_or(1, Align::bytes).min(16);
+            (
+                abi.atomic_rule == AtomicRule::Align && effective(abi) == effective(&changed),
+                "only types of 2 to 16 bytes gain alignment",
+            )
+        }
+        "vector_align_cap" => (
+            both(&|abi| abi.vector_align_cap.is_none_or(|cap| cap.bytes() >= LARGEST_VECTOR)),
+            "it shows only in vectors of several KiB, and none so large is generated",
+        ),
+        "arrays_round_up" => (lacks(Feature::MisalignedArrays), "the compiler refuses arrays that would need it"),
+        "huge_enums_widen" => {
+            (abi.int128.is_none() || abi.enum_sizing == EnumSizing::AlwaysInt, "no enum can be an `__int128`")
+        }
+        "declspec_align" => (lacks(Feature::Declspec), "the compiler refuses `__declspec`"),
+        "strict_alignment" => (
+            abi.record_rules != RecordRules::Microsoft
+                && abi.biggest_align.is_none_or(|biggest| abi.vector_align_cap.is_some_and(|cap| cap <= biggest)),
+            "nothing but an attribute aligns beyond `biggest_align`",
+        ),
+        "default_pack_caps_zero_width" | "pack_zero_unpacks" => {
+            (abi.default_pack.is_none(), "there is no `default_pack`")
+        }
+        "pack_limit" => (both(&|abi| abi.pack_limit.bytes() >= 16), "no `#pragma pack` above 16 is valid"),
+        _ => return why_no_record_is_affected(abi, &changed, name),
+    };
+    inert.then_some(reason)
+}
+
+const NO_SUCH_TYPE: &str = "the compiler has no such type";
+
+fn same_small_bit_ints(a: &Abi, b: &Abi) -> bool {
+    let [a, b] = [a, b].map(Layouts::new);
+    let visible = |layouts: &Layouts, bits| {
+        layouts.measure(&Type::BitInt { bits, signed: false }).map(|it| (it.size, it.member_align))
+    };
+    let capped_later = a.abi().member_align_cap.is_some() && a.abi().member_cap_scope != CapScope::Scalars;
+    !capped_later && (1..=64).all(|bits| visible(&a, bits) == visible(&b, bits))
+}
+
+/// The parameters that choose a rule family, or belong to one.
+fn why_no_record_is_affected(abi: &Abi, changed: &Abi, name: &str) -> Option<&'static str> {
+    let microsoft = abi.record_rules == RecordRules::Microsoft;
+    let ms_struct_ignored = abi.ms_struct == MsStructRules::Ignored;
+    let always_ms_struct = abi.record_rules == RecordRules::MsStruct && !ms_struct_ignored;
+    let never_system_v = microsoft || (always_ms_struct && !abi.gcc_struct);
+    match name {
+        "ms_struct" | "gcc_struct" | "pragma_ms_struct" if microsoft => Some("every record follows Microsoft's rules"),
+        "gcc_struct" | "pragma_ms_struct" if ms_struct_ignored => Some("`ms_struct` is ignored"),
+        "record_rules" if ms_struct_ignored && !microsoft && changed.record_rules != RecordRules::Microsoft => {
+            Some("`ms_struct` is ignored")
+        }
+        "pragma_ms_struct" if always_ms_struct => Some("`ms_struct` is the default already"),
+        "bit_field_types_matter"
+        | "unnamed_bit_fields_align"
+        | "zero_width_uses_type"
+        | "zero_width_align"
+        | "bit_field_fit"
+        | "bit_fields_align_first"
+        | "whole_bit_fields_are_integers"
+            if never_system_v =>
+        {
+            Some("no record follows the System V rules")
+        }
+        "bit_field_fit" if !abi.bit_field_types_matter => Some("a bit-field's type does not matter"),
+        "whole_bit_fields_are_integers" if !abi.bit_field_types_matter && abi.biggest_align == Some(Align::ONE) => {
+            Some("no integer needs any alignment")
+        }
+        _ => None,
+    }
+}
