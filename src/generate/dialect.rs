@@ -230,7 +230,8 @@ impl Dialect {
     pub fn witnesses(&self) -> Vec<(Feature, Unit)> {
         let bit_int = |bits| Type::BitInt { bits, signed: true };
         let attributes = vec![Attribute::Aligned(Align::covering(Size::from_bytes(16)))];
-        let aligned = [Member::new("a", Scalar::Char), Member { attributes, ..Member::bit_field("b", bit_int(129), 1) }];
+        let aligned =
+            [Member::new("a", Scalar::Char), Member { attributes, ..Member::bit_field("b", bit_int(129), 1) }];
         let twelve_bytes = [Member::new("a", bit_int(65)), Member::bit_field("b", Scalar::LongLong, 33)];
         let witness = |(feature, members): (Feature, [Member; 2])| {
             let mut unit = Unit::default();

@@ -19,11 +19,14 @@ impl Case<'_> {
             5 => self.enumeration(),
             6 => self.pointer(),
             7 | 8 => self.floating(),
-            9 => self.bit_int().filter(|made| self.dice.one_in(2) && self.survives_beside_bit_fields(made)).or_else(|| self.complex()),
+            9 => self
+                .bit_int()
+                .filter(|made| self.dice.one_in(2) && self.survives_beside_bit_fields(made))
+                .or_else(|| self.complex()),
             10 => self.vector(),
             11 => self.unusual_scalar(),
             12 => self.scalar(Scalar::Char),
- 13 if self.dice.one_in(2) => self.qualified_typedef(),
+            13 if self.dice.one_in(2) => self.qualified_typedef(),
             _ => None,
         };
         let base = base.unwrap_or_else(|| self.integer());
@@ -65,8 +68,12 @@ impl Case<'_> {
 
     /// A typedef that holds a qualifier and an alignment, at times under another qualifier.
     fn qualified_typedef(&mut self) -> Option<Made> {
-        (self.has(Feature::Qualifiers) && self.has(Feature::Typedefs) && self.has(Feature::AlignedTypedefs)).then_some(())?;
-        let scalar = self.scalar(Scalar::VaList).filter(|_| self.uses(Feature::BuiltinTypes, 2)).unwrap_or_else(|| self.integer());
+        (self.has(Feature::Qualifiers) && self.has(Feature::Typedefs) && self.has(Feature::AlignedTypedefs))
+            .then_some(())?;
+        let scalar = self
+            .scalar(Scalar::VaList)
+            .filter(|_| self.uses(Feature::BuiltinTypes, 2))
+            .unwrap_or_else(|| self.integer());
         let mut made = qualified(self.atomic(scalar), true);
         if self.uses(Feature::Arrays, 3) && (!made.atomic || self.allows(Feature::AtomicArrayTypedefs)) {
             made = self.array_of(made, Some(2));
@@ -80,9 +87,9 @@ impl Case<'_> {
         let scalar = match self.dice.below(4) {
             0 => self.unusual_scalar().or_else(|| self.floating()),
             1 => self.has(Feature::Typedefs).then(|| self.integer()).and_then(|mut made| {
- let mode = self.mode(&mut made, 1)?;
- Some(self.define_typedef(made, Some(mode)))
-}),
+                let mode = self.mode(&mut made, 1)?;
+                Some(self.define_typedef(made, Some(mode)))
+            }),
             _ => None,
         };
         let made = scalar.unwrap_or_else(|| self.any_type());

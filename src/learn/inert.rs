@@ -35,7 +35,9 @@ pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'stat
             abi.member_align_cap.is_none() || abi.member_cap_scope == CapScope::Scalars,
             "`member_align_cap` is absent, or applies to bare scalars only",
         ),
-        "va_list_is_array" => (abi.qualified_elements != QualifiedElements::LoseTypedef, "a qualifier changes no array's alignment"),
+        "va_list_is_array" => {
+            (abi.qualified_elements != QualifiedElements::LoseTypedef, "a qualifier changes no array's alignment")
+        }
         "member_cap_scope" => (abi.member_align_cap.is_none(), "there is no `member_align_cap`"),
         "atomic_align_limit" => {
             let effective = |abi: &Abi| abi.atomic_align_limit.map_or(1, Align::bytes).min(16);

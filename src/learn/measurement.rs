@@ -43,8 +43,11 @@ pub fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
         values: values.iter().map(|&value| value.into()).collect(),
         ..Question::default()
     };
-    let answers =
-        rig.prober.ask(&[question(&["(char)-1 < 0"]), question(&["__LDBL_MANT_DIG__", "-__LDBL_MIN_EXP__"]), question(&["sizeof((void)0, *(__builtin_va_list *)0) != sizeof(__builtin_va_list)"])])?;
+    let answers = rig.prober.ask(&[
+        question(&["(char)-1 < 0"]),
+        question(&["__LDBL_MANT_DIG__", "-__LDBL_MIN_EXP__"]),
+        question(&["sizeof((void)0, *(__builtin_va_list *)0) != sizeof(__builtin_va_list)"]),
+    ])?;
     let format = match answers[1].as_deref() {
         Ok([64, 16382]) => Some(WideFloat::M68k),
         Ok([64, _]) => Some(WideFloat::X87),

@@ -68,9 +68,9 @@ impl Pragmas {
         match action {
             PackAction::Set => self.in_force.pack = default,
             PackAction::Push => {
- request.label.into_iter().for_each(|label| *self.labels.entry(label.clone()).or_default() += 1);
- self.stack.push((request.label.cloned(), self.in_force.pack));
-}
+                request.label.into_iter().for_each(|label| *self.labels.entry(label.clone()).or_default() += 1);
+                self.stack.push((request.label.cloned(), self.in_force.pack));
+            }
             PackAction::Pop => self.pop(request.label, abi, coverage),
         }
         if let Some(value) = request.value {

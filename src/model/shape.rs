@@ -96,7 +96,7 @@ impl Shape {
         Ok(match scalar {
             Scalar::Bool => Self { kind: Kind::Integer(1), ..Self::integer(extent, abi) },
             Scalar::VaList => {
- let kind = if abi.va_list_is_array { Kind::Array } else { Kind::Other };
+                let kind = if abi.va_list_is_array { Kind::Array } else { Kind::Other };
                 let register = Register::integer(extent.size(), abi);
                 Self::new(extent.size(), Alignment::natural(extent.align()), kind, register)
             }
@@ -161,7 +161,7 @@ impl Shape {
             }
         };
         let kept = abi.mode_keeps_align && self.align.explicit && self.align.value != shape.align.value;
-let shape = if kept { shape.aligned(self.align.value) } else { shape };
+        let shape = if kept { shape.aligned(self.align.value) } else { shape };
         Ok(Self { qualifiers: self.qualifiers, ..shape })
     }
 
