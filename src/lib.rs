@@ -1,4 +1,21 @@
 //! Predicts the layout of C records, and tests the predictions against real compilers.
+//!
+//! A [`ctype::Unit`] holds C types, an [`abi::Abi`] describes a compiler for a target, and [`model::Layouts`] is a pure
+//! function of the two. With `default-features = false`, no more is built. The feature `syntax` adds the reader of
+//! headers, `harness` all that runs compilers, and `cli` the command.
+//!
+//! # A type built in Rust
+//!
+//! ```
+#![doc = include_str!("../examples/built_type.rs")]
+//! ```
+//!
+//! # The model alone, on every target
+//!
+//! ```
+#![doc = include_str!("../examples/every_target.rs")]
+//! ```
+#![cfg_attr(feature = "syntax", doc = concat!("# A header\n```\n", include_str!("../examples/header.rs"), "```"))]
 
 pub mod abi;
 #[cfg(feature = "harness")]

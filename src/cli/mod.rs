@@ -93,7 +93,7 @@ impl Command {
             Self::Completions { shell } => {
                 // The generator panics at a closed pipe, so it writes to memory.
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut Cli::command(), "layoutsmith", &mut script);
+                clap_complete::generate(shell, &mut command(), "layoutsmith", &mut script);
                 exit::emit(|out| out.write_all(&script))?;
                 Ok(Exit::Clean)
             }
@@ -105,6 +105,11 @@ impl Command {
             Self::Accept(command) => command.run(),
         }
     }
+}
+
+/// The grammar of the command line.
+pub fn command() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command that the process's arguments name.

@@ -5,6 +5,8 @@ mod abi_choice;
 mod check;
 mod corpus;
 mod diff;
+mod docs;
+mod docs_tables;
 mod fixture;
 mod known;
 mod layout;
