@@ -105,8 +105,8 @@ features! {
     Declspec "declspec" Varies "struct __declspec(align(8)) s@ { int __declspec(align(8)) a; };",
     FixedEnums "fixed-enums" Varies "enum e@ : short { a@ };",
     HugeEnums "huge-enums" Varies "enum e@ { a@ = -1, b@ = 18446744073709551615u };",
-    LoneFlexible "lone-flexible" Varies "struct s@ { int a[]; }; union u@ { int a[]; };",
-    MisalignedArrays "misaligned-arrays" Varies "typedef char t@ __attribute__((aligned(2))); struct s@ { t@ a[3]; };",
+    LoneFlexible "lone-flexible" Varies "struct s@ { int a[]; };",
+    MisalignedArrays "misaligned-arrays" Varies "typedef char t@ __attribute__((aligned(2))); struct s@ { t@ a[1]; };",
     HollowArrays "hollow-arrays" Varies "struct s@ { struct t@ { long long a[0]; } b[2]; };",
     TaggedAnonymous "tagged-anonymous" Varies "struct t@ { int a; }; struct s@ { struct t@; }; int v@ = sizeof ((struct s@ *)0)->a;",
 }
