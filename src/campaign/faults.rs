@@ -18,6 +18,11 @@ const PASSED_KEPT: usize = 2000;
 /// After this many minimizations, those for a known symptom become ever rarer, so that they cannot stall the run.
 const FREE_MINIMIZATIONS: u64 = 4;
 
+/// How many cases that hold a new fault's signature are compiled all the same, to see whether it is too general.
+const AUDITS: usize = 24;
+/// Each of them costs a whole time limit.
+const AUDITS_OF_A_HANG: usize = 3;
+
 /// A case with its index among its seed's cases, if it was generated.
 pub(super) type Numbered<'a> = (Option<u64>, &'a Unit);
 
@@ -26,6 +31,14 @@ struct Fault {
     symptom: Symptom,
     /// The constructs that its cases have in common.
     signature: Signature,
+    /// The signatures of the suspects that were compiled to test that.
+    audited: Vec<Signature>,
+}
+
+impl Fault {
+    fn is_audited(&self) -> bool {
+        self.audited.len() >= if self.symptom.0 == FindingKind::Timeout { AUDITS_OF_A_HANG } else { AUDITS }
+    }
 }
 
 /// What stays the same when a failing case shrinks.
@@ -48,7 +61,7 @@ impl Symptom {
             _ => "",
         };
         // Names in quotes and numbers change from case to case.
-        let unquoted: String = message.split('\'').step_by(2).collect::<Vec<_>>().join("…");
+        let unquoted: String = message.split(['\'', '"']).step_by(2).collect::<Vec<_>>().join("…");
         Self(FindingKind::of(failure), unquoted.replace(|c: char| c.is_ascii_digit(), ""))
     }
 
@@ -96,7 +109,14 @@ impl<'a> Faults<'a> {
         !self.passed.iter().any(|passed| signature.is_in(passed))
     }
 
-    pub fn suspects(&self) -> Suspects {
+    /// The suspects that a batch can leave out unseen.
+    pub fn proven_suspects(&self) -> Suspects {
+        let mut suspects = self.suspects();
+        suspects.0.retain(|(fault, _)| self.faults[*fault].is_audited());
+        suspects
+    }
+
+    fn suspects(&self) -> Suspects {
         let signatures = self.faults.iter().map(|fault| fault.signature.clone()).enumerate();
         Suspects(signatures.filter(|(_, signature)| self.is_telling(signature)).collect())
     }
@@ -125,12 +145,36 @@ impl<'a> Faults<'a> {
         Ok(outcomes)
     }
 
+    /// Compiles suspects alone. A signature says which constructs meet in a case but not how, so it may cover too much.
+    fn audit(&mut self, hurried: &Pairing, cases: &[Numbered]) -> Result<(), Failure> {
+        let mut suspects = self.suspects();
+        for (_, unit) in cases {
+            suspects.0.retain(|(fault, _)| !self.faults[*fault].is_audited());
+            let Some(fault) = suspects.fault_of(unit) else { continue };
+            let signature = Signature::of(unit);
+            if self.faults[fault].audited.contains(&signature) {
+                continue;
+            }
+            self.faults[fault].audited.push(signature.clone());
+            match hurried.compare_one(unit) {
+                Ok(_) => {
+                    self.passed.push(signature);
+                    suspects = self.suspects();
+                }
+                Err(failure) if failure.ends_the_run() => return Err(failure),
+                Err(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     fn attempt(
         &mut self,
         hurried: &Pairing,
         cases: &[Numbered],
         model: &mut Layouts,
     ) -> Result<Vec<Option<Outcome>>, BatchFailure> {
+        self.audit(hurried, cases)?;
         let suspects = self.suspects();
         let faults: Vec<_> = cases.iter().map(|(_, unit)| suspects.fault_of(unit)).collect();
         let live: Vec<_> =
@@ -228,12 +272,17 @@ impl<'a> Faults<'a> {
         let finding = Finding::new(
             symptom.0,
             self.pairing.rig.name(),
-            symptom.cause(&failure),
+            shrunk.qualify(symptom.cause(&failure)),
             Evidence { messages, index, ..evidence },
         );
         match self.faults.iter_mut().find(|fault| fault.finding.id == finding.id) {
             Some(fault) => fault.finding.count += 1,
-            None => self.faults.push(Fault { finding, symptom, signature: Signature::of(&shrunk.unit) }),
+            None => self.faults.push(Fault {
+                finding,
+                symptom,
+                signature: Signature::of(&shrunk.unit),
+                audited: Vec::new(),
+            }),
         }
     }
 }

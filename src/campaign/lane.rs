@@ -130,7 +130,7 @@ impl<'a> Lane<'a> {
         let result = job(mismatches, faults);
         let tally = &mut *lock(&self.tally);
         tally.findings = mismatches.findings().chain(faults.findings()).cloned().collect();
-        tally.suspects = faults.suspects();
+        tally.suspects = faults.proven_suspects();
         result
     }
 }

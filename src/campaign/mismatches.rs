@@ -244,12 +244,7 @@ impl<'a> Mismatches<'a> {
     ) -> Finding {
         let evidence =
             super::Evidence { parameter, index: case.index, ..self.pairing.evidence(&shrunk.unit, &shrunk.proof) };
-        let cause = if shrunk.error.is_some() {
-            format!("{cause} (the run ended before this case was minimal)")
-        } else {
-            cause
-        };
-        Finding::new(FindingKind::Mismatch, self.pairing.rig.name(), cause, evidence)
+        Finding::new(FindingKind::Mismatch, self.pairing.rig.name(), shrunk.qualify(cause), evidence)
     }
 }
 

@@ -116,6 +116,10 @@ impl Signature {
         self.note(discriminant(kind));
         if let PragmaKind::Pack(action, arguments) = kind {
             self.note(("action", action));
+            self.note((action, Vec::from_iter(arguments.iter().map(discriminant))));
+            if let [PackArgument::Number(value)] = arguments[..] {
+                self.note((action, "only", value));
+            }
             for argument in arguments {
                 self.note(discriminant(argument));
                 self.note_if(matches!(argument, PackArgument::Number(_)), (action, argument));

@@ -22,6 +22,13 @@ pub struct Shrunk<Proof, Error> {
     pub error: Option<Error>,
 }
 
+impl<Proof, Error> Shrunk<Proof, Error> {
+    /// `remark` about the case, with a warning if the search ended early.
+    pub fn qualify(&self, remark: String) -> String {
+        if self.error.is_some() { format!("{remark} (the run ended before this case was minimal)") } else { remark }
+    }
+}
+
 /// Shrinks `unit`, which has the property as `proof` shows.
 ///
 /// `test` gets candidates, smallest first, and gives the first that has the property. It never gets a refuted one
@@ -82,4 +89,50 @@ fn step<Proof, Error>(
         }
     }
     Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::abi::Catalog;
+    use crate::compare::agree;
+    use crate::generate::{Dialect, generate};
+    use crate::model::Layouts;
+    use crate::syntax::print;
+
+    /// Generated cases that the models of GCC and Clang lay out differently, and the test of that.
+    fn differing_cases() -> (Vec<Unit>, impl Fn(&Unit) -> bool) {
+        let abis = ["i686-gcc", "i686-clang"].map(|name| Catalog::built_in().target(name).unwrap().abi());
+        let dialect = Dialect::imagined(&abis[0]).and(&Dialect::imagined(&abis[1]));
+        let differs = move |unit: &Unit| matches!(abis.each_ref().map(|abi| Layouts::of(unit, abi).predict_all(unit)), [Ok(a), Ok(b)] if !agree(&a, &b));
+        ((0..).map(|index| generate(1, index, &dialect)).filter(&differs).take(40).collect(), differs)
+    }
+
+    #[test]
+    fn no_single_step_from_a_result_keeps_the_property() {
+        let (cases, differs) = differing_cases();
+        for case in cases {
+            let test = |candidates: &[Unit]| Ok::<_, ()>(candidates.iter().position(&differs).map(|index| (index, ())));
+            let unit = shrink(case, (), test).unit;
+            assert!(differs(&unit));
+            for edit in edit::all(&unit, &roots(&unit)) {
+                let mut draft = edit::Draft { unit: unit.clone(), roots: roots(&unit) };
+                edit(&mut draft);
+                let next = keep(&draft.unit, &draft.roots);
+                assert!(weight(&next) >= weight(&unit) || !differs(&next), "{}\n{}", print(&unit), print(&next));
+            }
+        }
+    }
+
+    #[test]
+    fn a_search_that_is_cut_short_keeps_what_it_had_reached() {
+        let (mut cases, differs) = differing_cases();
+        let (case, mut answers) = (cases.remove(0), 0..1);
+        let shrunk = shrink(case.clone(), (), |candidates| {
+            answers.next().ok_or("stopped")?;
+            Ok(candidates.iter().position(&differs).map(|index| (index, ())))
+        });
+        assert_eq!(shrunk.error, Some("stopped"));
+        assert!(differs(&shrunk.unit) && weight(&shrunk.unit) < weight(&case));
+    }
 }
