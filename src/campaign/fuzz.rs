@@ -46,7 +46,7 @@ struct Run<'a> {
 pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary) + Sync) -> Ending {
     let stops = || pairings.iter().map(|pairing| pairing.rig.prober.compiler().launcher().stop());
     if let Some(deadline) = selection.deadline {
-        stops().for_each(|stop| stop.at(deadline.max(Instant::now()) + GRACE));
+        stops().for_each(|stop| stop.at(deadline.max(Instant::now()).checked_add(GRACE)));
     }
     // Every worker gets as many batches as the others.
     let workers = rayon::current_num_threads().div_ceil(pairings.len().max(1)) as u64;

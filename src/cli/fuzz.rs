@@ -1,6 +1,7 @@
 //! `layoutsmith fuzz`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Args;
 
@@ -13,6 +14,10 @@ use super::replay;
 use crate::campaign::{Ending, Pairing, Summary, fuzz};
 use crate::corpus::{self, Case, CaseError};
 use crate::generate::Features;
+
+/// How long after the end of `--time` the compilers may still be made ready, lest one that hangs hold up the run.
+const SET_UP: Duration = Duration::from_secs(4);
+const SET_UP_PER_TARGET: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -38,15 +43,20 @@ impl Fuzz {
     pub fn run(self) -> anyhow::Result<Exit> {
         let selection = self.cases.selection();
         // A mistake in the options is to show before the output folder is made.
-        self.targets.named(&self.targets.catalog()?)?;
+        let named = self.targets.named(&self.targets.catalog()?)?.len();
         let corpus = Case::collect(&self.corpus)?;
-        exit::stop();
+        let stop = exit::stop();
         let publisher = Publisher::open(&self.output)?;
         // From here on, the report in the folder is this run's.
         let start = Summary::new(Some(selection.seed), selection.shard);
         let mut stored = self.annotated(start.clone(), &start, &[]);
         publisher.update(&stored);
-        let pairings = self.pairing.pairings(&self.targets)?;
+        let allowance = SET_UP + SET_UP_PER_TARGET * u32::try_from(named)?;
+        stop.at(selection.deadline.and_then(|deadline| deadline.checked_add(allowance)));
+        let pairings = self.pairing.pairings(&self.targets).map_err(|error| {
+            if stop.requested() { error.context("--time ended before the compilers were ready") } else { error }
+        })?;
+        stop.at(None);
 
         if let Err(error) = self.replay(&corpus, &pairings, &publisher, &mut stored) {
             return Ok(publisher.finish(stored)?.max(exit::report(&error.into())));

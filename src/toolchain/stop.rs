@@ -1,7 +1,7 @@
 //! The signal that ends a run early.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 /// Tells every child and worker that shares it to stop: at an interrupt, or at a deadline.
@@ -11,7 +11,7 @@ pub struct Stop(Arc<State>);
 #[derive(Debug, Default)]
 struct State {
     interrupted: AtomicBool,
-    deadline: OnceLock<Instant>,
+    deadline: Mutex<Option<Instant>>,
 }
 
 impl Stop {
@@ -20,9 +20,13 @@ impl Stop {
         self.0.interrupted.store(true, Ordering::Relaxed);
     }
 
-    /// Stops at `deadline`, unless one is set already.
-    pub fn at(&self, deadline: Instant) {
-        self.0.deadline.get_or_init(|| deadline);
+    /// Stops at `deadline`, in place of any earlier one. With none, only an interrupt stops.
+    pub fn at(&self, deadline: Option<Instant>) {
+        *self.deadline() = deadline;
+    }
+
+    fn deadline(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether [`Stop::interrupt`] was called.
@@ -32,6 +36,6 @@ impl Stop {
 
     /// Whether it is time to stop, for either reason.
     pub fn requested(&self) -> bool {
-        self.interrupted() || self.0.deadline.get().is_some_and(|&deadline| Instant::now() >= deadline)
+        self.interrupted() || self.deadline().is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
