@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::description::{Description, comment};
 use super::measurement::measure;
 use super::runner::start_lender;
-use crate::abi::{Abi, Catalog, CatalogError, Change, Target};
+use crate::abi::{Abi, Catalog, CatalogError, Change, Family, Target};
 use crate::campaign::{Finding, FindingKind, Pairing, Selection, Summary, fuzz};
 use crate::ctype::{Layout, Unit};
 use crate::fit::{Sample, agreeing, fit};
@@ -17,6 +17,8 @@ use crate::toolchain::{Compiler, Failure, Launcher, Overrides, ToolError};
 /// Enough that every parameter which has an effect shows in some case.
 const TRAINING_CASES: u64 = 3000;
 const TRAINING_BATCH: usize = 750;
+/// A compiler that is neither GCC nor Clang may stop at its first error, and each then costs a run of all the rest.
+const SMALL_TRAINING_BATCH: usize = 50;
 /// How many cases rank the built-in targets, and how many of the best are then fitted.
 const RANKING_CASES: usize = 500;
 const BASES_FITTED: usize = 2;
@@ -144,7 +146,10 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
 
         let explained = validation.findings.iter().filter(|finding| finding.evidence.parameter.is_some());
         let indices: Vec<_> = explained.filter_map(|finding| finding.evidence.index).collect();
-        if indices.is_empty() || round == ROUNDS {
+        // If most causes are rules that the model lacks, more training gains little.
+        let mismatches = validation.findings.iter().filter(|finding| finding.kind == FindingKind::Mismatch);
+        let hopeless = mismatches.count() > 2 * indices.len();
+        if indices.is_empty() || hopeless || round == ROUNDS {
             let mut learned = Learned {
                 text: description.to_toml(),
                 base: base.name().to_owned(),
@@ -164,7 +169,8 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
 /// The cases that the compiler takes, with their layouts. Validation reports those that it does not.
 fn observe(rig: &Rig, request: &Request, seed: u64, indices: Vec<u64>) -> Result<Vec<(Unit, Vec<Layout>)>, Failure> {
     let (dialect, prober) = (rig.dialect.limited_to(request.features), rig.prober.hurried(5));
-    let batches = indices.par_chunks(TRAINING_BATCH).map(|indices| {
+    let size = if prober.compiler().identity().family == Family::Other { SMALL_TRAINING_BATCH } else { TRAINING_BATCH };
+    let batches = indices.par_chunks(size).map(|indices| {
         let units: Vec<_> = indices.iter().map(|&index| generate(seed, index, &dialect)).collect();
         let observed = sift(&Vec::from_iter(&units), &mut |batch| prober.observe(batch))?;
         Ok(units
