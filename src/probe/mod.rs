@@ -4,6 +4,8 @@
 //! `offsetof`, and *images*: objects with some bit-fields set, which show where those are. Nothing here uses the model.
 
 mod block;
+#[cfg(any(test, fuzzing))]
+mod damage;
 mod image;
 mod plan;
 mod prober;
@@ -12,6 +14,8 @@ mod question;
 mod sift;
 mod stores;
 
+#[cfg(fuzzing)]
+pub use damage::SampleProbe;
 pub use prober::{Method, Prober};
 pub use question::Question;
 pub use sift::{BatchFailure, sift};
