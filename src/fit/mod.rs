@@ -96,3 +96,28 @@ fn gain(changed: &Abi, right: &[Sample], wrong: &[Sample]) -> Option<usize> {
     let broken = right.iter().filter(|sample| !sample.agrees(&mut layouts)).take(tolerated + 1).count();
     (broken <= tolerated).then(|| mended - broken)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::abi::Catalog;
+    use crate::generate::{Dialect, generate};
+
+    #[test]
+    fn the_changes_that_flags_make_are_found_and_no_others() {
+        let catalog = Catalog::built_in();
+        let target = catalog.target("i686-gcc").unwrap();
+        for flags in [&[][..], &["-fshort-enums"], &["-fshort-enums", "-malign-double", "-fpack-struct=8"]] {
+            let (described, real) = (target.abi(), target.abi_for(None, flags));
+            let dialect = Dialect::imagined(&described).and(&Dialect::imagined(&real));
+            let units = (0..600).map(|index| generate(1, index, &dialect));
+            let cases: Vec<_> =
+                units.filter_map(|unit| Some((Layouts::of(&unit, &real).predict_all(&unit).ok()?, unit))).collect();
+            let samples: Vec<_> =
+                cases.iter().map(|(observed, unit)| Sample { unit, observed, byte_order: real.byte_order }).collect();
+            let changes = fit(&described, &samples);
+            assert_eq!(changes.len(), flags.len());
+            assert!(changes.iter().all(|change| change.holds_in(&real)), "{changes:?}");
+        }
+    }
+}

@@ -2,20 +2,27 @@
 #![cfg(feature = "cli")]
 
 mod abi_choice;
+mod causes;
 mod check;
 mod corpus;
 mod diff;
 mod docs;
 mod docs_tables;
+mod faults;
 mod fixture;
+mod fuzz;
 mod known;
 mod layout;
+mod learn;
 mod merge;
 mod nightly;
 mod output_folder;
 mod reader;
+mod reduce;
 mod replay;
 mod reports;
 mod sample_run;
 mod stores;
+mod targets;
 mod value;
+mod wrapper;
