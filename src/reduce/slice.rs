@@ -58,7 +58,7 @@ pub fn slice(unit: &Unit, subject: Subject) -> Unit {
     sliced
 }
 
-/// As [`slice`], for several subjects in one unit.
+/// As [`slice()`], for several subjects in one unit.
 pub fn slice_all(unit: &Unit, subjects: &[Subject]) -> Unit {
     Copier::new(unit, false).copy(&subjects.iter().map(|subject| subject.ty()).collect::<Vec<_>>())
 }

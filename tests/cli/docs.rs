@@ -4,6 +4,8 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
+use rayon::prelude::*;
+
 use crate::fixture::{Outcome, Sandbox};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -113,7 +115,7 @@ fn faults(text: &str) -> Vec<String> {
 #[test]
 fn every_command_does_what_its_page_says() {
     let of_page = |name: String| faults(&page(&name)).into_iter().map(move |fault| format!("{name}: {fault}\n"));
-    let faults: String = page_names().into_iter().flat_map(of_page).collect();
+    let faults: String = page_names().into_par_iter().flat_map_iter(of_page).collect();
     assert!(faults.is_empty(), "{faults}");
 }
 

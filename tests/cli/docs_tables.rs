@@ -116,7 +116,7 @@ fn every_rule_has_an_example_that_reaches_it() {
     let rows = rows(&text, "| rule |");
     assert_eq!(rows.len(), Rule::ALL.len());
     for &rule in Rule::ALL {
-        let row = rows.iter().find(|row| code(row[0]) == rule.name()).expect(rule.name());
+        let row = rows.iter().find(|row| code(row[0]) == rule.name()).unwrap_or_else(|| panic!("no row for {rule:?}"));
         assert_eq!(row[1], rule.summary());
         let header = parse(row[2], &documented_abi(catalog.target(&code(row[3])).unwrap()));
         assert_ne!(header.layouts().coverage().count(rule), 0, "{}", rule.name());
