@@ -54,9 +54,12 @@ pub fn sift<T: Copy, R>(
     } else if items.len() == 1 {
         Ok(vec![Err(failure)])
     } else if blamed.is_empty() {
-        let (first, second) = items.split_at(items.len() / 2);
-        let mut results = sift(first, attempt)?;
-        results.extend(sift(second, attempt)?);
+        // Each part that hangs costs a whole time limit, and one that passes next to nothing.
+        let parts = if matches!(failure, Failure::TimedOut(_)) { 16 } else { 2 };
+        let mut results = Vec::with_capacity(items.len());
+        for part in items.chunks(items.len().div_ceil(parts)) {
+            results.extend(sift(part, attempt)?);
+        }
         Ok(results)
     } else {
         let is_blamed = |index: &usize| blamed.binary_search(index).is_ok();
