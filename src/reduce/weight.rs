@@ -26,6 +26,8 @@ pub fn weight(unit: &Unit) -> Weight {
             Event::Close(id) => {
                 let record = &unit[*id];
                 weight.nodes += u64::from(record.kind == RecordKind::Union);
+                // More than a lone `char`, so that a record stays empty only if that matters.
+                weight.nodes += if record.members.is_empty() { 6 } else { 0 };
                 weight.attributes(&record.attributes);
                 for member in &record.members {
                     weight.nodes += 4 + u64::from(member.width.is_some()) + u64::from(member.name.is_none());

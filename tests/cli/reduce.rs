@@ -47,6 +47,16 @@ fn a_difference_between_two_compilers_shrinks() {
 }
 
 #[test]
+fn a_record_that_need_not_be_empty_gives_the_same_finding_as_any_other() {
+    let sandbox = editing(r"s/aligned\(8\)/aligned(4)/g");
+    let [empty, full] = ["", "short a, b;"].map(|members| {
+        sandbox.write("a.h", format!("struct s {{ {members} }} __attribute__((aligned(8)));"));
+        case(&sandbox, only_finding(&report(&sandbox, "reduce a.h")))
+    });
+    assert_eq!(empty, full);
+}
+
+#[test]
 fn a_reduced_case_differs_alone_and_reduces_to_itself() {
     let sandbox = editing(r"s/aligned\(8\)/aligned(4)/g");
     write_project(&sandbox, "union { short half[3] __attribute__((aligned(8))); int bits : 9; }");
