@@ -129,6 +129,8 @@ impl Case<'_> {
         let mode = suits.then(|| self.dice.pick(&Mode::ALL))?;
         let bounds =
             self.dialect.modes[mode as usize].filter(|_| mode.is_floating() == (made.class == Class::Floating))?;
+        // Some compilers keep a typedef's alignment, on what may now be smaller.
+        made.tiles &= !made.aligned || made.bounds.most_align <= bounds.grain;
         made.bounds = Bounds { most_align: bounds.most_align.max(made.bounds.most_align), ..bounds };
         made.bits = if made.bits > 0 { bounds.least_size * 8 } else { 0 };
         Some(Attribute::Mode(mode))

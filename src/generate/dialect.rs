@@ -232,13 +232,17 @@ impl Dialect {
         let attributes = vec![Attribute::Aligned(Align::covering(Size::from_bytes(16)))];
         let aligned =
             [Member::new("a", Scalar::Char), Member { attributes, ..Member::bit_field("b", bit_int(129), 1) }];
-        let twelve_bytes = [Member::new("a", bit_int(65)), Member::bit_field("b", Scalar::LongLong, 33)];
+        let odd = |bits, width| [Member::new("a", bit_int(bits)), Member::bit_field("b", Scalar::LongLong, width)];
         let witness = |(feature, members): (Feature, [Member; 2])| {
             let mut unit = Unit::default();
             unit.define_record(Record::new(RecordKind::Struct, "s", members));
             (feature, unit)
         };
-        let all = [(Feature::AlignedWideBitIntFields, aligned), (Feature::TwelveByteBitInts, twelve_bytes)];
+        let all = [
+            (Feature::AlignedWideBitIntFields, aligned),
+            (Feature::OddBitIntsBesideFields, odd(65, 33)),
+            (Feature::OddBitIntsBesideFields, odd(129, 64)),
+        ];
         all.into_iter().filter(|_| self.widest_bit_int > 128).map(witness).collect()
     }
 

@@ -97,7 +97,7 @@ features! {
     OddBitIntFields "odd-bit-int-fields" Fragile "struct s@ { _BitInt(96) a : 1; } __attribute__((packed)); _Static_assert(_Alignof(struct s@) == 1, \"\");",
     OddBitIntMsFields "odd-bit-int-ms-fields" Fragile "struct s@ { _BitInt(96) a : 1; } __attribute__((packed, ms_struct)); _Static_assert(_Alignof(struct s@) == 1, \"\");",
     AlignedWideBitIntFields "aligned-wide-bit-int-fields" Fragile "struct s@ { char a; _BitInt(65) b : 1 __attribute__((aligned(8))); };",
-    TwelveByteBitInts "twelve-byte-bit-ints" Fragile "struct s@ { _BitInt(65) a; long long b : 33; };",
+    OddBitIntsBesideFields "odd-bit-ints-beside-fields" Fragile "struct s@ { _BitInt(65) a; long long b : 33; };",
     RealignedAtomics "realigned-atomics" Fragile "typedef int a@ __attribute__((aligned(1), vector_size(8), aligned(32))), b@ __attribute__((aligned(1), vector_size(8), aligned(32))); struct s@ { _Atomic a@ a; }; struct t@ { _Atomic b@ b; }; _Static_assert(sizeof(struct s@) == sizeof(struct t@), \"\");",
     RivalStructAttributes "rival-struct-attributes" Varies "struct s@ { int a; } __attribute__((ms_struct, gcc_struct));",
     AtomicArrayTypedefs "atomic-array-typedefs" Varies "typedef _Atomic int t@[2]; struct s@ { t@ a; };",

@@ -62,8 +62,8 @@ impl Case<'_> {
 
     /// Whether the compiler is sound on a plain member of this type in a record that has bit-fields.
     fn survives_beside_bit_fields(&self, made: &Made) -> bool {
-        let has_twelve_bytes = made.class == Class::BitInt && (9..=12).contains(&made.bounds.least_size);
-        !has_twelve_bytes || !self.has(Feature::BitFields) || self.allows(Feature::TwelveByteBitInts)
+        let is_odd = made.class == Class::BitInt && made.bits > 64 && (1..=12).contains(&(made.bounds.least_size % 16));
+        !is_odd || !self.has(Feature::BitFields) || self.allows(Feature::OddBitIntsBesideFields)
     }
 
     /// A typedef that holds a qualifier and an alignment, at times under another qualifier.
