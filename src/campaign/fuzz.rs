@@ -6,11 +6,10 @@ use std::time::{Duration, Instant};
 
 use super::lane::{Lane, lock};
 use super::{FindingKind, Pairing, Selection, Summary};
+use crate::abi::Family;
 use crate::generate::{Dialect, generate};
 use crate::toolchain::{Failure, ToolError};
 
-/// Larger batches save little of a compiler's start, and cost it more for each case.
-const LARGEST_BATCH: u64 = 2000;
 /// A timed run starts with small batches, so that even a short one reaches every target.
 const FIRST_TIMED_BATCH: u64 = 125;
 /// How long what was started before the deadline may go on after it.
@@ -26,8 +25,9 @@ pub struct Ending {
 }
 
 /// What has been handed out for one target.
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Queue {
+    batch_size: u64,
     taken: u64,
     batches: u64,
     running: u32,
@@ -35,11 +35,21 @@ struct Queue {
     error: Option<Failure>,
 }
 
+impl Queue {
+    fn new(pairing: &Pairing, cases: u64, targets: usize) -> Self {
+        // Clang is slow to start. GCC is quick to, and takes longer for each case the more of them a file has.
+        let largest = if pairing.rig.prober.compiler().identity().family == Family::Clang { 5000 } else { 1000 };
+        // Every worker gets as many batches as the others.
+        let workers = rayon::current_num_threads().div_ceil(targets) as u64;
+        let batches = cases.div_ceil(largest).max(1).next_multiple_of(workers);
+        Self { batch_size: cases.div_ceil(batches).max(FIRST_TIMED_BATCH), ..Self::default() }
+    }
+}
+
 struct Run<'a> {
     selection: &'a Selection,
     lanes: Vec<(Lane<'a>, Dialect)>,
     queues: Mutex<Vec<Queue>>,
-    batch_size: u64,
 }
 
 /// Tests the selected cases on each pairing, on all of rayon's threads. `watch` sees the summary after every batch.
@@ -48,17 +58,15 @@ pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary)
     if let Some(deadline) = selection.deadline {
         stops().for_each(|stop| stop.at(deadline.max(Instant::now()).checked_add(GRACE)));
     }
-    // Every worker gets as many batches as the others.
-    let workers = rayon::current_num_threads().div_ceil(pairings.len().max(1)) as u64;
-    let batches = selection.count().div_ceil(LARGEST_BATCH).max(1).next_multiple_of(workers);
     let run = Run {
         selection,
         lanes: pairings
             .iter()
             .map(|pairing| (Lane::new(pairing), pairing.dialect().limited_to(selection.features)))
             .collect(),
-        queues: Mutex::new(vec![Queue::default(); pairings.len()]),
-        batch_size: selection.count().div_ceil(batches).max(FIRST_TIMED_BATCH),
+        queues: Mutex::new(
+            pairings.iter().map(|pairing| Queue::new(pairing, selection.count(), pairings.len())).collect(),
+        ),
     };
     let watching = Mutex::new(());
     rayon::broadcast(|_| {
@@ -104,7 +112,7 @@ impl Run<'_> {
         let waiting = queues.iter_mut().enumerate().filter(|(_, queue)| open(queue));
         let (target, queue) = waiting.min_by_key(|(_, queue)| (queue.running, queue.spent))?;
         let size =
-            if deadline.is_some() { self.batch_size.min(queue.taken + FIRST_TIMED_BATCH) } else { self.batch_size };
+            if deadline.is_some() { queue.batch_size.min(queue.taken + FIRST_TIMED_BATCH) } else { queue.batch_size };
         let batch = (target, queue.batches, queue.taken..total.min(queue.taken.saturating_add(size)));
         (queue.taken, queue.batches, queue.running) = (batch.2.end, queue.batches + 1, queue.running + 1);
         Some(batch)

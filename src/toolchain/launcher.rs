@@ -146,6 +146,8 @@ impl Scratch<'_> {
         child.args(paths).env("TMPDIR", self.workspace.folder.path()).env("LC_ALL", "C");
         // A crashing Clang would spend most of a second on naming its stack frames.
         child.env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        // Huge pages save a compiler a tenth of its time in page faults.
+        child.env("GLIBC_TUNABLES", std::env::var_os("GLIBC_TUNABLES").unwrap_or("glibc.malloc.hugetlb=1".into()));
         child.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(messages.try_clone()?);
         let mut child = child
             .process_group(self.workspace.group())

@@ -1,0 +1,79 @@
+//! The commands that read headers: against Clang, and against themselves on a tenth of the input.
+
+use std::fs;
+
+use crate::cost::{best_of, fresh_seed, output};
+
+const MINGW: &str = "clang --target=x86_64-w64-mingw32";
+
+pub fn against_clang() {
+    fs::write("windows.c", "#include <windows.h>\n").unwrap();
+    fs::write("windows.i", output(&format!("{MINGW} -E windows.c"))).unwrap();
+    let headers: Vec<_> = ["bpf", "ethtool", "kvm", "nl80211", "perf_event", "videodev2", "rtnetlink", "btrfs", "sctp"]
+        .map(|name| format!("#include <linux/{name}.h>\n"))
+        .into();
+    fs::write("linux.c", format!("#include <sys/socket.h>\n#include <stdint.h>\n{}", headers.concat())).unwrap();
+    fs::write("linux.i", output("clang -E linux.c")).unwrap();
+    for (file, target, clang) in [("windows.i", "x86_64-mingw-clang", MINGW), ("linux.i", "x86_64-clang", "clang")] {
+        let peer =
+            best_of(10, &format!("{clang} -w -fsyntax-only -Xclang -fdump-record-layouts-complete {file}"), 0).cpu;
+        let ours =
+            |format| best_of(10, &format!("layoutsmith layout --all -t {target} --format {format} {file}"), 0).cpu;
+        let (json, text) = (ours("json"), ours("text"));
+        println!(
+            "  {file:10} Clang {:.0} ms; JSON {:.1} ms ({:.1} times as fast); text {:.1} ms ({:.1} times)",
+            peer * 1e3,
+            json * 1e3,
+            peer / json,
+            text * 1e3,
+            peer / text
+        );
+    }
+    fs::write("small.h", "struct packet { char kind; unsigned length : 12; double value; };\n").unwrap();
+    println!("  a small header takes {:.1} ms", best_of(20, "layoutsmith layout small.h", 0).wall * 1e3);
+}
+
+pub fn scaling() {
+    let records =
+        |count: usize| (0..count).map(|n| format!("struct s{n} {{ char a; int b : 3; double c[2]; }};\n")).collect();
+    let members = |count: usize| {
+        format!("struct s {{\n{}}};\n", (0..count).map(|n| format!("char a{n}; int b{n} : 5;\n")).collect::<String>())
+    };
+    let depth = |count: usize| {
+        let outer = (1..count).map(|n| format!("struct s{n} {{ char a; struct s{} b; }};\n", n - 1));
+        std::iter::once("struct s0 { int a; };\n".to_owned()).chain(outer).collect()
+    };
+    let shapes: [(&str, fn(usize) -> String); 3] = [("records", records), ("members", members), ("depth", depth)];
+    for (name, header) in shapes {
+        let cost = |count| {
+            fs::write("scaled.h", header(count)).unwrap();
+            best_of(3, "layoutsmith layout --format json -t x86_64-gcc scaled.h", 0)
+        };
+        let (small, large) = (cost(30_000), cost(300_000));
+        println!(
+            "  ten times the {name:7}  {:.1} times the time, {:.1} times the memory",
+            large.cpu / small.cpu,
+            large.megabytes / small.megabytes
+        );
+    }
+}
+
+pub fn other_commands() {
+    fs::write("cases.h", output(&format!("layoutsmith gen -t i686-gcc --count 750 --seed {}", fresh_seed()))).unwrap();
+    let one = "-t i686-gcc --count 20000";
+    let commands = [
+        ("layoutsmith check cases.h -t i686-gcc".to_owned(), 0),
+        ("layoutsmith diff cases.h -t i686-gcc -t i686-clang".to_owned(), 1),
+        ("layoutsmith reduce cases.h -t i686-gcc --against i686-clang".to_owned(), 1),
+        (format!("layoutsmith gen {one}"), 0),
+        (format!("layoutsmith fuzz {one}"), 0),
+        (format!("layoutsmith fuzz {one} --cc 'sh -c \"exec gcc -m32 -fshort-enums \\\"$@\\\"\" gcc'"), 1),
+        ("layoutsmith learn new --cc arm-none-eabi-gcc".to_owned(), 0),
+        ("layoutsmith learn new --cc 'clang --target=hexagon'".to_owned(), 0),
+        ("layoutsmith targets".to_owned(), 0),
+    ];
+    for (line, code) in commands {
+        let cost = best_of(1, &line, code);
+        println!("  {:5.2} s, {:5.2} s of CPU  {line}", cost.wall, cost.cpu);
+    }
+}
