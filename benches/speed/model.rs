@@ -9,9 +9,9 @@ use layoutsmith::generate::{Dialect, generate};
 use layoutsmith::model::Layouts;
 use repc::layout::{self as peer, Annotation, BuiltinType, TypeVariant};
 
-/// There is no nesting, since `repc` would lay an inner record out again for each outer one.
+/// All that `repc` can express.
 const FEATURES: &str = "bit-fields,bit-field-types,unnamed-bit-fields,zero-width,unions,arrays,floats,pointers,enums,\
-                        typedefs,pack,pack-stack,packed,aligned";
+                        typedefs,nesting,anonymous,pack,pack-stack,packed,aligned";
 /// Few enough that both work in the cache, as a program that lays out what it has just read does.
 const CASES: u64 = 500;
 
@@ -24,12 +24,14 @@ pub fn against_repc() {
         let abi = Catalog::built_in().target(name).unwrap().abi();
         let (dialect, seed) =
             (Dialect::imagined(&abi).limited_to(FEATURES.parse().unwrap()), crate::cost::fresh_seed());
-        let (mut units, mut records) = (Vec::new(), Vec::new());
+        let (mut units, mut records, mut count) = (Vec::new(), Vec::new(), 0);
         for unit in (0..CASES).map(|index| generate(seed, index, &dialect)) {
             let layouts = Layouts::of(&unit, &abi);
-            if let Some(converted) =
-                unit.defined_records().map(|id| convert(&unit, &layouts, &id.into())).collect::<Option<Vec<_>>>()
-            {
+            // `repc` takes a tree, so an inner record is laid out with the one that holds it.
+            let held = |id| unit.records.iter().flat_map(|outer| &outer.members).any(|member| member.ty.base() == &Type::Record(id));
+            let outermost = unit.defined_records().filter(|&id| !held(id));
+            if let Some(converted) = outermost.map(|id| convert(&unit, &layouts, &id.into())).collect::<Option<Vec<_>>>() {
+                count += unit.records.len();
                 records.extend(converted);
                 units.push(unit);
             }
@@ -40,7 +42,7 @@ pub fn against_repc() {
                 job();
                 start.elapsed()
             };
-            (0..300).map(time).min().unwrap().as_secs_f64() * 1e9 / records.len() as f64
+            (0..300).map(time).min().unwrap().as_secs_f64() * 1e9 / count as f64
         };
         let theirs = each(&mut || {
             records.iter().for_each(|record| drop(black_box(repc::compute_layout(target, record).unwrap())))
@@ -83,7 +85,7 @@ fn convert(unit: &Unit, layouts: &Layouts, ty: &Type) -> Option<peer::Type<()>> 
                 Some(peer::RecordField {
                     layout: None,
                     annotations,
-                    named: member.name.is_some(),
+                    named: member.name.is_some() || member.is_anonymous(),
                     bit_width,
                     ty: inner(&member.ty)?,
                 })

@@ -38,7 +38,7 @@ struct Queue {
 impl Queue {
     fn new(pairing: &Pairing, cases: u64, targets: usize) -> Self {
         // Clang is slow to start. GCC is quick to, and takes longer for each case the more of them a file has.
-        let largest = if pairing.rig.prober.compiler().identity().family == Family::Clang { 5000 } else { 1000 };
+        let largest = if pairing.rig.prober.compiler().identity().family == Family::Clang { 4000 } else { 1000 };
         // Every worker gets as many batches as the others.
         let workers = rayon::current_num_threads().div_ceil(targets) as u64;
         let batches = cases.div_ceil(largest).max(1).next_multiple_of(workers);

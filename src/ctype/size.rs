@@ -1,6 +1,7 @@
 //! Bytes, bits and alignments as types of their own, so that none is taken for another.
 
 use std::fmt;
+use std::num::NonZeroU8;
 use std::ops::{Add, AddAssign, Sub};
 
 use serde::{Deserialize, Serialize};
@@ -97,22 +98,33 @@ impl Sub for Bits {
 }
 
 /// An alignment: a power of two, in bytes, up to [`Align::MAX`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "u64", into = "u64")]
 pub struct Align {
-    log2: u8,
+    /// The logarithm of its length in bits. It is never 0, so an `Option<Align>` is one byte and compares as one.
+    bits_log2: NonZeroU8,
+}
+
+impl Default for Align {
+    fn default() -> Self {
+        Self::ONE
+    }
 }
 
 impl Align {
     /// One byte.
-    pub const ONE: Self = Self { log2: 0 };
+    pub const ONE: Self = Self::power(0);
     /// 2<sup>32</sup> bytes, the most that any compiler takes.
-    pub const MAX: Self = Self { log2: 32 };
+    pub const MAX: Self = Self::power(32);
+
+    const fn power(log2: u32) -> Self {
+        Self { bits_log2: NonZeroU8::MIN.saturating_add(log2 as u8 + 2) }
+    }
 
     /// That many bytes, if it is a power of two up to [`Align::MAX`].
     pub const fn from_bytes(bytes: u64) -> Option<Self> {
         if bytes.is_power_of_two() && bytes <= Self::MAX.bytes() {
-            Some(Self { log2: bytes.trailing_zeros() as u8 })
+            Some(Self::power(bytes.trailing_zeros()))
         } else {
             None
         }
@@ -120,17 +132,17 @@ impl Align {
 
     /// The least alignment that is at least `size`, or [`Align::MAX`].
     pub const fn covering(size: Size) -> Self {
-        if size.0 >= Self::MAX.bytes() { Self::MAX } else { Self { log2: size.0.next_power_of_two().ilog2() as u8 } }
+        if size.0 >= Self::MAX.bytes() { Self::MAX } else { Self::power(size.0.next_power_of_two().ilog2()) }
     }
 
     /// The number of bytes.
     pub const fn bytes(self) -> u64 {
-        1 << self.log2
+        1 << (self.bits_log2.get() - 3)
     }
 
     /// The distance between two multiples, in bits.
     pub const fn bits(self) -> Bits {
-        Bits((8u64 << self.log2) as u128)
+        Bits((1u64 << self.bits_log2.get()) as u128)
     }
 
     /// This alignment, lowered to `cap` if there is one.

@@ -31,21 +31,13 @@ pub(super) struct Resolver<'a> {
     pub coverage: &'a mut Coverage,
 }
 
-impl Resolver<'_> {
-    #[inline]
+impl<'a> Resolver<'a> {
     pub fn shape(&mut self, ty: &Type) -> Result<Shape, LayoutError> {
-        match *ty {
-            Type::Scalar(scalar) => {
-                self.definitions.scalars[scalar as usize].ok_or_else(|| Fault::MissingType(scalar.spelling()).into())
-            }
-            _ => self.derived_shape(ty),
-        }
-    }
-
-    fn derived_shape(&mut self, ty: &Type) -> Result<Shape, LayoutError> {
         let abi = self.abi;
         Ok(match ty {
-            Type::Scalar(_) => self.shape(ty)?,
+            Type::Scalar(scalar) => {
+                self.definitions.known(ty, abi).copied().ok_or(Fault::MissingType(scalar.spelling()))?
+            }
             Type::Void => return Err(Fault::Incomplete(None).into()),
             Type::Function(_) => return Err(Fault::Invalid("a function has no layout").into()),
             Type::Unmodelled(reason) => return Err(Fault::Unmodelled(reason.clone()).into()),
@@ -138,14 +130,24 @@ impl Resolver<'_> {
         Ok(self.with_attributes(shape, &typedef.attributes, self.pointer_alignment(&typedef.ty))?)
     }
 
-    #[inline]
-    pub fn field(&mut self, member: &Member, record_packed: bool) -> Result<Field, LayoutError> {
-        let mut field = Field {
-            shape: self.shape(&member.ty)?,
-            width: member.width.map(|width| Bits::new(width.into())),
-            named: member.name.is_some(),
-            packed: record_packed,
-            align: self.pointer_alignment(&member.ty),
+    /// Resolves a member. Most have a type whose shape is known already; that of any other is put in `spare`.
+    #[inline(always)]
+    pub fn field<'s>(
+        &mut self,
+        member: &Member,
+        packed: bool,
+        spare: &'s mut Option<Shape>,
+    ) -> Result<Field<'s>, LayoutError>
+    where
+        'a: 's,
+    {
+        let (width, named) = (member.width.map(|width| Bits::new(width.into())), member.name.is_some());
+        let field = match self.definitions.known(&member.ty, self.abi) {
+            Some(shape) if member.attributes.is_empty() => Field { shape, width, named, packed, align: None },
+            _ => {
+                let (shape, packed, align) = self.attributed_member(member, packed)?;
+                Field { shape: spare.insert(shape), width, named, packed, align }
+            }
         };
         if let Some(width) = member.width {
             match field.shape.kind {
@@ -156,9 +158,6 @@ impl Resolver<'_> {
                 Kind::Integer(_) => {}
                 _ => return Err(Fault::Invalid("a bit-field must have an integer or enum type").into()),
             }
-        }
-        if !member.attributes.is_empty() {
-            self.apply_to_field(&mut field, member)?;
         }
         Ok(field)
     }
@@ -175,27 +174,31 @@ impl Resolver<'_> {
             }
     }
 
-    fn apply_to_field(&mut self, field: &mut Field, member: &Member) -> Result<(), Fault> {
-        let (declared, mut alignas) = (field.shape, None);
+    /// A member's shape, whether it is packed, and the alignment that it asks for.
+    fn attributed_member(
+        &mut self,
+        member: &Member,
+        mut packed: bool,
+    ) -> Result<(Shape, bool, Option<Align>), LayoutError> {
+        let declared = self.shape(&member.ty)?;
+        let (mut shape, mut align, mut has_alignas) = (declared, self.pointer_alignment(&member.ty), false);
         for attribute in &member.attributes {
             if !self.counts(attribute, member) {
                 continue;
             }
-            field.shape = self.replaced(field.shape, attribute)?.unwrap_or(field.shape);
-            field.align = field.align.max(alignment(attribute, self.abi));
-            match *attribute {
-                // A later attribute may give the member a type that it would have mattered to (corpus: packed-then-mode).
-                Attribute::Packed
-                    if self.abi.packed_bytes_forget
-                        && field.width.is_none()
-                        && field.shape.align.value == Align::ONE => {}
-                Attribute::Packed => field.packed = true,
-                Attribute::Alignas(align) => alignas = alignas.max(Some(align)),
-                _ => {}
-            }
+            shape = self.replaced(shape, attribute)?.unwrap_or(shape);
+            align = align.max(alignment(attribute, self.abi));
+            has_alignas |= matches!(attribute, Attribute::Alignas(_));
+            // A later attribute may give the member a type that it would have mattered to (corpus: packed-then-mode).
+            let forgotten = self.abi.packed_bytes_forget && member.width.is_none() && shape.align.value == Align::ONE;
+            packed |= *attribute == Attribute::Packed && !forgotten;
         }
         // Compilers differ on whether `aligned` can make up for a weak `_Alignas`, so only the sure error is one.
-        let least = declared.alignof(self.abi).min(field.shape.alignof(self.abi));
-        if alignas.is_some() && field.align < Some(least) { Err(Fault::AlignasLowers(least)) } else { Ok(()) }
+        let least = || declared.alignof(self.abi).min(shape.alignof(self.abi));
+        if has_alignas && align < Some(least()) {
+            Err(Fault::AlignasLowers(least()).into())
+        } else {
+            Ok((shape, packed, align))
+        }
     }
 }

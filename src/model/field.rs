@@ -3,12 +3,12 @@
 use super::Rule;
 use super::shape::{Alignment, Shape};
 use crate::abi::Abi;
-use crate::ctype::{Align, Bits};
+use crate::ctype::{Align, Bits, Size};
 
 /// A member, with its type and attributes resolved.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Field {
-    pub shape: Shape,
+pub(super) struct Field<'a> {
+    pub shape: &'a Shape,
     pub width: Option<Bits>,
     pub named: bool,
     /// Whether it or its record is `packed`.
@@ -17,7 +17,7 @@ pub(super) struct Field {
     pub align: Option<Align>,
 }
 
-impl Field {
+impl Field<'_> {
     pub fn place(&self, offset: Bits, align: Option<Align>, rule: Rule) -> Placement {
         Placement {
             offset,
@@ -40,7 +40,7 @@ pub struct Placement {
     /// Its width, or its type's size.
     pub size: Bits,
     /// The size of its type, and so of a bit-field's storage unit.
-    pub type_size: crate::ctype::Size,
+    pub type_size: Size,
     /// The alignment of its type.
     pub type_align: Align,
     /// The alignment that its own attributes ask for.

@@ -1,9 +1,10 @@
 //! Walks through a unit's events and lays out each definition once.
 
 use std::collections::BTreeMap;
+use std::cell::OnceCell;
 
 use super::declaration::Resolver;
-use super::field::{Field, Placement};
+use super::field::Placement;
 use super::pragmas::{InForce, Pragmas};
 use super::shape::Shape;
 use super::{Coverage, Fault, LayoutError, RecordLayout, enumeration, record};
@@ -15,7 +16,8 @@ type Table<T> = Vec<Option<Result<T, LayoutError>>>;
 
 #[derive(Clone, Debug)]
 pub(super) struct Definitions {
-    pub scalars: [Option<Shape>; Scalar::ALL.len()],
+    pointer: Shape,
+    scalars: [OnceCell<Option<Shape>>; Scalar::ALL.len()],
     records: Table<RecordLayout>,
     enums: Table<Shape>,
     typedefs: Table<Shape>,
@@ -29,6 +31,24 @@ fn defined<T>(table: &Table<T>, index: usize, record: Option<RecordId>) -> Resul
 }
 
 impl Definitions {
+    /// The shape of a pointer or a named type, unless it is at fault.
+    #[inline(always)]
+    pub fn known(&self, ty: &Type, abi: &Abi) -> Option<&Shape> {
+        fn sound<T>(table: &Table<T>, index: usize) -> Option<&T> {
+            table.get(index)?.as_ref()?.as_ref().ok()
+        }
+        match ty {
+            Type::Scalar(scalar) => {
+                self.scalars[*scalar as usize].get_or_init(|| Shape::scalar(*scalar, abi).ok()).as_ref()
+            }
+            Type::Pointer(pointee) if pointee.inner().is_none() => Some(&self.pointer),
+            Type::Record(id) => sound(&self.records, id.index()).map(|record| &record.shape),
+            Type::Enum(id) => sound(&self.enums, id.index()),
+            Type::Typedef(id) => sound(&self.typedefs, id.index()),
+            _ => None,
+        }
+    }
+
     pub fn record(&self, id: RecordId) -> Result<&RecordLayout, LayoutError> {
         defined(&self.records, id.index(), Some(id))
     }
@@ -63,7 +83,6 @@ pub struct Layouts<'abi> {
     /// Typedefs of what is still incomplete, by what they wait for.
     waiting: BTreeMap<Awaited, Vec<TypedefId>>,
     events_seen: usize,
-    fields: Vec<Field>,
 }
 
 impl<'abi> Layouts<'abi> {
@@ -76,17 +95,22 @@ impl<'abi> Layouts<'abi> {
 
     /// The layouts of an empty unit, to [`restart`](Self::restart) or [`catch_up`](Self::catch_up) from.
     pub fn new(abi: &'abi Abi) -> Self {
-        let scalars = Scalar::ALL.map(|scalar| Shape::scalar(scalar, abi).ok());
+        let scalars = [const { OnceCell::new() }; _];
         Self {
             abi,
-            definitions: Definitions { scalars, records: Vec::new(), enums: Vec::new(), typedefs: Vec::new() },
+            definitions: Definitions {
+                pointer: Shape::pointer(abi),
+                scalars,
+                records: Vec::new(),
+                enums: Vec::new(),
+                typedefs: Vec::new(),
+            },
             placements: Vec::new(),
             coverage: Coverage::default(),
             pragmas: Pragmas::new(abi),
             open: Vec::new(),
             waiting: BTreeMap::new(),
             events_seen: 0,
-            fields: Vec::new(),
         }
     }
 
@@ -128,7 +152,7 @@ impl<'abi> Layouts<'abi> {
         let close = self.pragmas.in_force;
         let open = self.open.pop().unwrap_or(close);
         let mut resolver = Resolver { abi: self.abi, definitions: &self.definitions, coverage: &mut self.coverage };
-        let layout = record::lay_out(&unit[id], [&open, &close], &mut resolver, &mut self.fields, &mut self.placements);
+        let layout = record::lay_out(&unit[id], [&open, &close], &mut resolver, &mut self.placements);
         self.definitions.records[id.index()] = Some(layout);
         self.wake(unit, Awaited::Record(id));
     }

@@ -56,9 +56,9 @@ impl Builder for LlvmMsStruct {
 
 /// A built-in scalar, or an array of them, is aligned to the scalar's size (corpus: ms-double).
 fn place_scalar_aligned(frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
-    let mut raised = *field;
-    raised.shape.align.value = field.shape.align.value.max(field.shape.scalar_size.unwrap_or(Align::ONE));
-    let placed = place_plain(frame, record, &raised);
+    let mut raised = *field.shape;
+    raised.align.value = field.shape.align.value.max(field.shape.scalar_size.unwrap_or(Align::ONE));
+    let placed = place_plain(frame, record, &Field { shape: &raised, ..*field });
     record.reach(placed.offset + placed.size);
     let by_size = placed.align > Some(field.shape.align.value) && placed.align > field.align;
     field.place(placed.offset, placed.align, if by_size { Rule::AlignedToSize } else { placed.rule })

@@ -20,6 +20,7 @@ pub(super) struct OpenUnit {
 
 impl OpenUnit {
     /// Puts a bit-field in the open unit, or in a new one aligned to `align` (corpus: ms-units).
+    #[inline(always)]
     pub fn place(
         open: Option<Self>,
         record: &mut Progress,
@@ -48,6 +49,7 @@ pub(super) struct Microsoft {
 }
 
 impl Builder for Microsoft {
+    #[inline(always)]
     fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
         let open = self.unit.take();
         let required = required_alignment(field);

@@ -45,7 +45,7 @@ impl Layouts<'_> {
             size: shape.size,
             align: shape.alignof(abi),
             preferred_align: shape.preferred_align,
-            member_align: record::member_align(Shape::integer(Extent::BYTE, abi), shape, abi),
+            member_align: record::member_align(Shape::integer(Extent::BYTE, abi), shape, abi)?,
         })
     }
 

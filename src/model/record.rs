@@ -8,12 +8,12 @@ use super::gnu_ms_struct::GnuMsStruct;
 use super::llvm_ms_struct::LlvmMsStruct;
 use super::microsoft::Microsoft;
 use super::pragmas::InForce;
-use super::register::Register;
+use super::register::MemberRegisters;
 use super::shape::{Kind, Shape, object_size};
 use super::system_v::SystemV;
 use super::{Fault, LayoutError, Pack, Rule};
 use crate::abi::{Abi, Brace, MsStructRules, RecordRules};
-use crate::ctype::{Align, Attribute, Bits, ByteOrder, Record, RecordKind, Size};
+use crate::ctype::{Align, Attribute, Bits, ByteOrder, Member, Record, RecordKind, Size};
 
 /// The set of rules that laid a record out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,63 +84,107 @@ impl<'a> Heading<'a> {
         Self { frame, family, pack, byte_order: byte_order.filter(|_| abi.storage_order).unwrap_or(abi.byte_order) }
     }
 
-    /// Places `fields`, and gives the record's extent with its tail padding.
-    fn place(&self, fields: &[Field], placed: impl FnMut(Placement)) -> Progress {
-        match self.family {
-            RuleFamily::SystemV => self.place_with(SystemV, fields, placed),
-            RuleFamily::GnuMsStruct => self.place_with(GnuMsStruct::default(), fields, placed),
-            RuleFamily::LlvmMsStruct => self.place_with(LlvmMsStruct::default(), fields, placed),
-            RuleFamily::Microsoft => self.place_with(Microsoft::default(), fields, placed),
-        }
-    }
-
-    fn place_with(&self, mut builder: impl Builder, fields: &[Field], mut placed: impl FnMut(Placement)) -> Progress {
-        let mut record = Progress::start(&self.frame);
-        for field in fields {
-            placed(builder.place(&self.frame, &mut record, field));
-        }
-        builder.finish(&mut record);
+    /// Gives `members` the family's builder, and then adds the tail padding.
+    #[inline]
+    fn build(&self, members: &mut impl Members) -> Result<Progress, LayoutError> {
+        let mut record = match self.family {
+            RuleFamily::SystemV => self.build_with(SystemV, members),
+            RuleFamily::GnuMsStruct => self.build_with(GnuMsStruct::default(), members),
+            RuleFamily::LlvmMsStruct => self.build_with(LlvmMsStruct::default(), members),
+            RuleFamily::Microsoft => self.build_with(Microsoft::default(), members),
+        }?;
         if self.family == RuleFamily::Microsoft {
             record.align.explicit = self.frame.align.is_some();
         }
-        record
+        Ok(record)
+    }
+
+    #[inline]
+    fn build_with(&self, mut builder: impl Builder, members: &mut impl Members) -> Result<Progress, LayoutError> {
+        let mut record = Progress::start(&self.frame);
+        members.place_each(self, |field| builder.place(&self.frame, &mut record, field))?;
+        builder.finish(&mut record);
+        Ok(record)
     }
 }
 
-/// Lays out `record`, and appends its members' placements. `fields` is scratch space.
+/// The members of one record, and what becomes of their placements.
+trait Members {
+    fn place_each(&mut self, heading: &Heading, place: impl FnMut(&Field) -> Placement) -> Result<(), LayoutError>;
+}
+
+/// The members of a record of the unit.
+struct Declared<'r, 'a> {
+    members: &'r [Member],
+    resolver: &'r mut Resolver<'a>,
+    placements: &'r mut Vec<Placement>,
+    /// The end of the last bit that a member has.
+    used: Bits,
+    registers: MemberRegisters,
+}
+
+impl Members for Declared<'_, '_> {
+    #[inline(always)]
+    fn place_each(&mut self, heading: &Heading, mut place: impl FnMut(&Field) -> Placement) -> Result<(), LayoutError> {
+        for (index, member) in self.members.iter().enumerate() {
+            let blame = |error: LayoutError| error.blaming(member.name.as_ref(), member.location);
+            let mut spare = None;
+            let field = self.resolver.field(member, heading.frame.packed, &mut spare).map_err(blame)?;
+            if field.shape.kind == Kind::Flexible && !heading.frame.is_union && index + 1 < self.members.len() {
+                return Err(blame(Fault::Invalid("a flexible array must be the last member").into()));
+            }
+            if heading.family == RuleFamily::LlvmMsStruct
+                && field.width.is_some()
+                && !field.shape.size.bytes().is_power_of_two()
+            {
+                let reason = "under `ms_struct` the compiler gives this bit-field an alignment that is no power of two";
+                return Err(blame(Fault::Unmodelled(reason.into()).into()));
+            }
+            let placement = place(&field);
+            self.resolver.coverage.note(placement.rule);
+            self.used = self.used.max(placement.offset + placement.size);
+            self.registers.add(&field);
+            self.placements.push(placement);
+        }
+        Ok(())
+    }
+}
+
+/// A `char` and then one other member, whose offset is wanted.
+struct AfterByte {
+    shapes: [Shape; 2],
+    offset: Bits,
+}
+
+impl Members for AfterByte {
+    fn place_each(&mut self, heading: &Heading, mut place: impl FnMut(&Field) -> Placement) -> Result<(), LayoutError> {
+        for shape in &self.shapes {
+            self.offset =
+                place(&Field { shape, width: None, named: true, packed: heading.frame.packed, align: None }).offset;
+        }
+        Ok(())
+    }
+}
+
+/// Lays out `record`, and appends its members' placements.
 pub(super) fn lay_out(
     record: &Record,
     [open, close]: [&InForce; 2],
     resolver: &mut Resolver,
-    fields: &mut Vec<Field>,
     placements: &mut Vec<Placement>,
 ) -> Result<RecordLayout, LayoutError> {
     let abi = resolver.abi;
     let heading = Heading::read(record.kind, &record.attributes, open, close, abi);
-    fields.clear();
-    for (index, member) in record.members.iter().enumerate() {
-        let blame = |error: LayoutError| error.blaming(member.name.as_ref(), member.location);
-        let field = resolver.field(member, heading.frame.packed).map_err(blame)?;
-        if field.shape.kind == Kind::Flexible && !heading.frame.is_union && index + 1 < record.members.len() {
-            return Err(blame(Fault::Invalid("a flexible array must be the last member").into()));
-        }
-        if heading.family == RuleFamily::LlvmMsStruct
-            && field.width.is_some()
-            && !field.shape.size.bytes().is_power_of_two()
-        {
-            let reason = "under `ms_struct` the compiler gives this bit-field an alignment that is no power of two";
-            return Err(blame(Fault::Unmodelled(reason.into()).into()));
-        }
-        fields.push(field);
-    }
-
-    let (first, mut used) = (placements.len(), Bits::ZERO);
-    let coverage = &mut *resolver.coverage;
-    let progress = heading.place(fields, |placement| {
-        coverage.note(placement.rule);
-        used = used.max(placement.offset + placement.size);
-        placements.push(placement);
-    });
+    let first = placements.len();
+    let mut members = Declared {
+        members: &record.members,
+        resolver,
+        placements,
+        used: Bits::ZERO,
+        registers: MemberRegisters::default(),
+    };
+    let progress = heading.build(&mut members)?;
+    let (used, registers, coverage) = (members.used, members.registers, &mut *resolver.coverage);
     let size = object_size(progress.end, abi)
         .map_err(|fault| LayoutError::from(fault).blaming(record.tag.as_ref(), record.location))?;
     let align = progress.align.value;
@@ -150,6 +194,9 @@ pub(super) fn lay_out(
     coverage.note_if(heading.family == RuleFamily::Microsoft && used == Bits::ZERO, Rule::EmptyRecord);
     coverage.note_if(heading.byte_order != abi.byte_order, Rule::StorageOrder);
 
+    let (register, register_align) = registers.of_record(size, heading.frame.is_union, abi);
+    let (register, alignment) = register.at(register_align, progress.align, abi);
+    let shape = Shape::new(size, alignment, Kind::Other, register);
     Ok(RecordLayout {
         size,
         align,
@@ -157,40 +204,16 @@ pub(super) fn lay_out(
         pack: heading.pack,
         byte_order: heading.byte_order,
         has_tag: record.tag.is_some(),
-        shape: shape(&heading.frame, fields, size, progress),
+        shape: Shape { required_align: progress.required_align, register_align, ..shape },
         placements: first..placements.len(),
     })
 }
 
 /// The offset of a member of this shape after one `char`, in a struct with no attribute or pragma.
-pub(super) fn member_align(byte: Shape, shape: Shape, abi: &Abi) -> Align {
+pub(super) fn member_align(byte: Shape, shape: Shape, abi: &Abi) -> Result<Align, LayoutError> {
     let in_force = InForce::initial(abi);
     let heading = Heading::read(RecordKind::Struct, &[], &in_force, &in_force, abi);
-    let field = |shape| Field { shape, width: None, named: true, packed: heading.frame.packed, align: None };
-    let mut offset = Bits::ZERO;
-    heading.place(&[field(byte), field(shape)], |placement| offset = placement.offset);
-    Align::covering(Size::from_bytes(offset.byte()))
-}
-
-fn shape(frame: &Frame, fields: &[Field], size: Size, progress: Progress) -> Shape {
-    let abi = frame.abi;
-    let (register, register_align) = register(frame, fields, size);
-    let (register, align) = register.at(register_align, progress.align, abi);
-    Shape { required_align: progress.required_align, register_align, ..Shape::new(size, align, Kind::Other, register) }
-}
-
-/// A struct fits the register of a member that fills it. Any other record fits an integer register of its size.
-fn register(frame: &Frame, fields: &[Field], size: Size) -> (Register, Align) {
-    let integer = Register::integer(size, frame.abi);
-    let (widest_scalar_pair, none) = (Size::from_bytes(32), (Register::Memory, Align::ONE));
-    let in_memory =
-        |shape: &Shape| shape.kind == Kind::Flexible || (shape.register == Register::Memory && shape.size > Size::ZERO);
-    if size > widest_scalar_pair || fields.iter().any(|field| in_memory(&field.shape)) {
-        return none;
-    }
-    let fills = |field: &&Field| field.width.is_none() && field.shape.size == size && field.shape.register.exists();
-    match fields.iter().find(fills).filter(|_| !frame.is_union) {
-        Some(field) => (field.shape.register, field.shape.register_align),
-        None => (integer, Register::align(size, frame.abi)),
-    }
+    let mut members = AfterByte { shapes: [byte, shape], offset: Bits::ZERO };
+    heading.build(&mut members)?;
+    Ok(Align::covering(Size::from_bytes(members.offset.byte())))
 }

@@ -6,7 +6,8 @@
 
 use std::cmp::Ordering;
 
-use super::shape::Alignment;
+use super::field::Field;
+use super::shape::{Alignment, Kind};
 use crate::abi::Abi;
 use crate::ctype::{Align, Size};
 
@@ -46,5 +47,34 @@ impl Register {
 
     pub fn exists(self) -> bool {
         !matches!(self, Self::Memory | Self::Unaligned)
+    }
+}
+
+/// What the members of a record say about its register.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MemberRegisters {
+    any_in_memory: bool,
+    /// The size, register and its alignment of the first of the largest plain members that fit one.
+    largest: Option<(Size, Register, Align)>,
+}
+
+impl MemberRegisters {
+    #[inline(always)]
+    pub fn add(&mut self, field: &Field) {
+        let shape = field.shape;
+        self.any_in_memory |=
+            (shape.kind == Kind::Flexible) | ((shape.register == Register::Memory) & (shape.size > Size::ZERO));
+        if field.width.is_none() && shape.register.exists() && self.largest.is_none_or(|(size, ..)| shape.size > size) {
+            self.largest = Some((shape.size, shape.register, shape.register_align));
+        }
+    }
+
+    /// A struct fits the register of a member that fills it. Any other record fits an integer register of its size.
+    pub fn of_record(self, size: Size, is_union: bool, abi: &Abi) -> (Register, Align) {
+        match self.largest {
+            _ if self.any_in_memory => (Register::Memory, Align::ONE),
+            Some((filled, register, align)) if filled == size && !is_union => (register, align),
+            _ => (Register::integer(size, abi), Register::align(size, abi)),
+        }
     }
 }

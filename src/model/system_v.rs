@@ -13,7 +13,7 @@ use crate::ctype::{Align, Bits, Size};
 pub(super) struct SystemV;
 
 impl Builder for SystemV {
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
         let placement = match field.width {
             None => place_plain(frame, record, field),
@@ -27,7 +27,7 @@ impl Builder for SystemV {
 
 /// The alignment of a plain member. Its attributes beat `packed`, but `#pragma pack` beats them (corpus:
 /// packed-with-aligned-member, pack-caps-aligned).
-#[inline]
+#[inline(always)]
 pub(super) fn plain_alignment(frame: &Frame, field: &Field) -> (Alignment, Rule) {
     let of_type = field.shape.align;
     let (mut align, mut rule) = match field.align {
@@ -45,7 +45,7 @@ pub(super) fn plain_alignment(frame: &Frame, field: &Field) -> (Alignment, Rule)
     (align, rule)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn place_plain(frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
     let (align, rule) = plain_alignment(frame, field);
     record.raise(align.value);
@@ -91,7 +91,7 @@ pub(super) fn own_alignment(frame: &Frame, field: &Field, whole: Option<Align>) 
     align.map(|align| align.capped(frame.pack))
 }
 
-#[inline]
+#[inline(always)]
 fn place_bit_field(frame: &Frame, record: &mut Progress, field: &Field, width: Bits) -> Placement {
     let abi = frame.abi;
     let next = record.next(frame);
