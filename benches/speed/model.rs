@@ -28,9 +28,13 @@ pub fn against_repc() {
         for unit in (0..CASES).map(|index| generate(seed, index, &dialect)) {
             let layouts = Layouts::of(&unit, &abi);
             // `repc` takes a tree, so an inner record is laid out with the one that holds it.
-            let held = |id| unit.records.iter().flat_map(|outer| &outer.members).any(|member| member.ty.base() == &Type::Record(id));
+            let held = |id| {
+                unit.records.iter().flat_map(|outer| &outer.members).any(|member| member.ty.base() == &Type::Record(id))
+            };
             let outermost = unit.defined_records().filter(|&id| !held(id));
-            if let Some(converted) = outermost.map(|id| convert(&unit, &layouts, &id.into())).collect::<Option<Vec<_>>>() {
+            if let Some(converted) =
+                outermost.map(|id| convert(&unit, &layouts, &id.into())).collect::<Option<Vec<_>>>()
+            {
                 count += unit.records.len();
                 records.extend(converted);
                 units.push(unit);

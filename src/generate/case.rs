@@ -35,6 +35,9 @@ pub fn generate(seed: u64, index: u64, dialect: &Dialect) -> Unit {
         let record = case.record(0, false);
         case.named.push(record);
     }
+    if case.dice.one_in(2) {
+        case.motif();
+    }
     case.unit
 }
 

@@ -170,7 +170,7 @@ impl FromStr for Features {
             if named.0 == 0 {
                 return Err(format!(
                     "there is no feature `{name}`; there are all, iso, {}",
-                    Self::ALL.to_string().replace(',', ", ")
+                    Self::ALL.iter().map(Feature::name).collect::<Vec<_>>().join(", ")
                 ));
             }
             set.0 = if name == word { set.0 | named.0 } else { set.0 & !named.0 };
@@ -181,6 +181,15 @@ impl FromStr for Features {
 
 impl fmt::Display for Features {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.iter().map(Feature::name).collect::<Vec<_>>().join(","))
+        // The shortest list: the features, or a preset and what differs from it.
+        let from = |(name, preset): (Option<&str>, Self)| {
+            let added = Self(self.0 & !preset.0).iter().map(|feature| feature.name().to_owned());
+            let removed = Self(preset.0 & !self.0).iter().map(|feature| format!("no-{}", feature.name()));
+            name.map(str::to_owned).into_iter().chain(added).chain(removed).collect::<Vec<_>>()
+        };
+        let lists = [(Some("all"), Self::ALL), (Some("iso"), Self::iso()), (None, Self::default())].map(from);
+        f.write_str(
+            &lists.into_iter().filter(|list| !list.is_empty()).min_by_key(Vec::len).unwrap_or_default().join(","),
+        )
     }
 }

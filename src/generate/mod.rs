@@ -7,6 +7,7 @@ mod case;
 mod dialect;
 mod dice;
 mod feature;
+mod motifs;
 mod pragmas;
 mod records;
 mod types;

@@ -26,7 +26,7 @@ struct Body {
 impl Body {
     fn push(&mut self, member: Member, made: &Made) {
         // `ms_struct` aligns a scalar to its size.
-        let by_size = Align::covering(Size::from_bytes(made.bounds.most_size.min(32).into()));
+        let by_size = Align::covering(Size::from_bytes(made.bounds.grain.bytes().max(made.bounds.most_size.into()).min(32)));
         let align = made.bounds.most_align.max(if matches!(member.ty, Type::Record(_)) { Align::ONE } else { by_size });
         let room = made.bounds.most_size + align.bytes() as u32;
         self.most_size = if self.is_union { self.most_size.max(room) } else { self.most_size + room };
@@ -147,7 +147,7 @@ impl Case<'_> {
     }
 
     /// A width from 1 to `most`. Many are as wide as an integer, or end at a boundary of a storage unit or next to one.
-    fn width(&mut self, most: u32, position: u32) -> u32 {
+    pub(super) fn width(&mut self, most: u32, position: u32) -> u32 {
         let unit = if self.dice.one_in(2) { most.next_power_of_two() } else { 8 << self.dice.below(4) };
         let width = match self.dice.below(8) {
             0 | 1 => unit,

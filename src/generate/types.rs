@@ -26,7 +26,7 @@ impl Case<'_> {
             10 => self.vector(),
             11 => self.unusual_scalar(),
             12 => self.scalar(Scalar::Char),
-            13 if self.dice.one_in(2) => self.qualified_typedef(),
+
             _ => None,
         };
         let base = base.unwrap_or_else(|| self.integer());
@@ -66,33 +66,9 @@ impl Case<'_> {
         !is_odd || !self.has(Feature::BitFields) || self.allows(Feature::OddBitIntsBesideFields)
     }
 
-    /// A typedef that holds a qualifier and an alignment, at times under another qualifier.
-    fn qualified_typedef(&mut self) -> Option<Made> {
-        (self.has(Feature::Qualifiers) && self.has(Feature::Typedefs) && self.has(Feature::AlignedTypedefs))
-            .then_some(())?;
-        let scalar = self
-            .scalar(Scalar::VaList)
-            .filter(|_| self.uses(Feature::BuiltinTypes, 2))
-            .unwrap_or_else(|| self.integer());
-        let mut made = qualified(self.atomic(scalar), true);
-        if self.uses(Feature::Arrays, 3) && (!made.atomic || self.allows(Feature::AtomicArrayTypedefs)) {
-            made = self.array_of(made, Some(2));
-        }
-        let typedef = self.define_typedef(made, None);
-        Some(if self.dice.one_in(2) { qualified(typedef, false) } else { typedef })
-    }
-
     /// A type that an array can have as its element.
     pub(super) fn element_type(&mut self) -> Made {
-        let scalar = match self.dice.below(4) {
-            0 => self.unusual_scalar().or_else(|| self.floating()),
-            1 => self.has(Feature::Typedefs).then(|| self.integer()).and_then(|mut made| {
-                let mode = self.mode(&mut made, 1)?;
-                Some(self.define_typedef(made, Some(mode)))
-            }),
-            _ => None,
-        };
-        let made = scalar.unwrap_or_else(|| self.any_type());
+        let made = self.any_type();
         if self.can_repeat(&made) { made } else { self.integer() }
     }
 
@@ -113,7 +89,7 @@ impl Case<'_> {
         made
     }
 
-    fn can_repeat(&self, made: &Made) -> bool {
+    pub(super) fn can_repeat(&self, made: &Made) -> bool {
         (made.tiles || self.allows(Feature::MisalignedArrays))
             && (!made.hollow || self.allows(Feature::HollowArrays))
             && (!made.has_flexible || self.allows(Feature::NestedFlexible))
@@ -129,7 +105,7 @@ impl Case<'_> {
         Made { ty, bounds, bits: 0, class: Class::Array, hollow: element.hollow || count == 0, ..element }
     }
 
-    fn scalar(&self, scalar: Scalar) -> Option<Made> {
+    pub(super) fn scalar(&self, scalar: Scalar) -> Option<Made> {
         let bounds = self.dialect.scalars[scalar as usize]?;
         let (class, bits) = match scalar {
             Scalar::Bool => (Class::Other, 1),
@@ -148,7 +124,7 @@ impl Case<'_> {
         self.scalar(scalar).unwrap_or_else(byte)
     }
 
-    fn floating(&mut self) -> Option<Made> {
+    pub(super) fn floating(&mut self) -> Option<Made> {
         let scalar = if self.uses(Feature::ExtraFloats, 3) {
             self.dice.pick(&[Scalar::Float16, Scalar::Float16, Scalar::GnuFloat128, Scalar::Float128])
         } else {
@@ -158,7 +134,7 @@ impl Case<'_> {
         self.scalar(scalar)
     }
 
-    fn unusual_scalar(&mut self) -> Option<Made> {
+    pub(super) fn unusual_scalar(&mut self) -> Option<Made> {
         let scalar = self.dice.pick(&[
             Scalar::Int128,
             Scalar::UnsignedInt128,
@@ -218,7 +194,7 @@ impl Case<'_> {
         Some(made)
     }
 
-    fn atomic(&mut self, mut made: Made) -> Made {
+    pub(super) fn atomic(&mut self, mut made: Made) -> Made {
         let possible = match made.class {
             Class::Array => false,
             _ if made.qualified || made.has_flexible => false,
@@ -274,7 +250,7 @@ impl Case<'_> {
         Some(self.define_typedef(made, Some(attribute)))
     }
 
-    fn define_typedef(&mut self, mut made: Made, replacement: Option<Attribute>) -> Made {
+    pub(super) fn define_typedef(&mut self, mut made: Made, replacement: Option<Attribute>) -> Made {
         let attributes = self.typedef_attributes(&mut made, replacement);
         let name = name(b'T', self.unit.typedefs.len());
         let id = self.unit.declare_typedef(Typedef { name, ty: made.ty, attributes, location: Default::default() });
@@ -329,7 +305,7 @@ impl Case<'_> {
 }
 
 /// `made`, but `const` or else `volatile`.
-fn qualified(made: Made, constant: bool) -> Made {
+pub(super) fn qualified(made: Made, constant: bool) -> Made {
     let added = Qualifiers { constant, volatile: !constant, atomic: false };
     let ty = match made.ty {
         Type::Qualified(written, inner) => Type::Qualified(written | added, inner),

@@ -38,6 +38,11 @@ pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'stat
         "va_list_is_array" => {
             (abi.qualified_elements != QualifiedElements::LoseTypedef, "a qualifier changes no array's alignment")
         }
+        "qualified_elements" => (
+            both(&|abi| abi.qualified_elements != QualifiedElements::LoseTypedef)
+                && abi.atomic_align_limit <= Some(Align::ONE),
+            "`_Atomic` raises no alignment",
+        ),
         "member_cap_scope" => (abi.member_align_cap.is_none(), "there is no `member_align_cap`"),
         "atomic_align_limit" => {
             let effective = |abi: &Abi| abi.atomic_align_limit.map_or(1, Align::bytes).min(16);

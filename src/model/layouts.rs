@@ -1,7 +1,7 @@
 //! Walks through a unit's events and lays out each definition once.
 
-use std::collections::BTreeMap;
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use super::declaration::Resolver;
 use super::field::Placement;

@@ -175,7 +175,9 @@ impl Shape {
         let align = whole.capped(abi.vector_align_cap);
         coverage.note_if(align < whole, Rule::VectorCap);
         let register = match (self.kind, abi.member_cap_scope) {
-            (Kind::Integer(_), CapScope::RegistersButVectors) => Register::Other,
+            (Kind::Integer(_), CapScope::RegistersButVectors) if abi.member_align_cap.is_some() => Register::Other,
+            // Those machines have no vector registers, and take several integer ones for a vector.
+            (Kind::Integer(_), _) if abi.strict_alignment && size.bytes() <= 16 => Register::Integer,
             (Kind::Integer(_), _) => Register::integer(size, abi),
             _ => Register::Memory,
         };
