@@ -74,11 +74,19 @@ impl Causes {
         let enough = |index: &usize| sample.agrees_with(&self.variants[*index].0);
         match needed.iter().copied().chain(indices()).find(enough) {
             Some(index) => vec![index],
-            None if needed.is_empty() => {
-                indices().filter(|&index| !as_expected(&self.variants[index].0)).take(1).collect()
-            }
+            None if needed.is_empty() => self.least_set(&sample),
             None => needed,
         }
+    }
+
+    /// Changes that together predict `sample`, and of which none can be left out.
+    fn least_set(&self, sample: &Sample) -> Vec<usize> {
+        let (mut abi, mut kept) = (self.all.clone(), Vec::new());
+        for (index, change) in self.changes.iter().enumerate() {
+            let without = abi.with([&change.parameter().of(&self.base)]);
+            if sample.agrees_with(&without) { abi = without } else { kept.push(index) }
+        }
+        kept
     }
 
     fn sample<'a>(&self, unit: &'a Unit, observed: &'a [Layout]) -> Sample<'a> {

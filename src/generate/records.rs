@@ -26,7 +26,8 @@ struct Body {
 impl Body {
     fn push(&mut self, member: Member, made: &Made) {
         // `ms_struct` aligns a scalar to its size.
-        let by_size = Align::covering(Size::from_bytes(made.bounds.grain.bytes().max(made.bounds.most_size.into()).min(32)));
+        let by_size =
+            Align::covering(Size::from_bytes(made.bounds.grain.bytes().max(made.bounds.most_size.into()).min(32)));
         let align = made.bounds.most_align.max(if matches!(member.ty, Type::Record(_)) { Align::ONE } else { by_size });
         let room = made.bounds.most_size + align.bytes() as u32;
         self.most_size = if self.is_union { self.most_size.max(room) } else { self.most_size + room };

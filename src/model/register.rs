@@ -73,7 +73,9 @@ impl MemberRegisters {
     pub fn of_record(self, size: Size, is_union: bool, abi: &Abi) -> (Register, Align) {
         match self.largest {
             _ if self.any_in_memory => (Register::Memory, Align::ONE),
-            Some((filled, register, align)) if filled == size && (!is_union || register == Register::Integer) => (register, align),
+            Some((filled, register, align)) if filled == size && (!is_union || register == Register::Integer) => {
+                (register, align)
+            }
             _ => (Register::integer(size, abi), Register::align(size, abi)),
         }
     }

@@ -47,6 +47,14 @@ fn a_difference_between_two_compilers_shrinks() {
 }
 
 #[test]
+fn a_difference_that_several_pairs_of_parameters_explain_is_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.h", "#define N 1\n#pragma pack(pop, N)\n#pragma ms_struct on\nunion s { short a : 9; };");
+    let report = sandbox.run("reduce a.h -t i686-gcc --against i686-clang --format json", 1).json();
+    assert_eq!(parameters(&report).len(), report["findings"].as_array().unwrap().len(), "{report:#}");
+}
+
+#[test]
 fn a_record_that_need_not_be_empty_gives_the_same_finding_as_any_other() {
     let sandbox = editing(r"s/aligned\(8\)/aligned(4)/g");
     let [empty, full] = ["", "short a, b;"].map(|members| {
