@@ -14,5 +14,5 @@ pub use parameters::{Abi, Change, Parameter};
 pub use target::{Family, Target, Version};
 pub use value::{
     AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent,
-    MsStructRules, QualifiedElements, RecordRules, Repeated, WideFloat,
+    MsStructRules, QualifiedElements, RecordRules, Repeated, VaListKind, WideFloat,
 };

@@ -7,7 +7,7 @@ use toml::Value;
 use super::value::Setting;
 use super::{
     AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EnumSizing, Extent,
-    MsStructRules, QualifiedElements, RecordRules, Repeated, WideFloat,
+    MsStructRules, QualifiedElements, RecordRules, Repeated, VaListKind, WideFloat,
 };
 use crate::ctype::{Align, ByteOrder, Scalar};
 
@@ -103,8 +103,8 @@ parameters! {
     float128: Option<Extent> => with_or("`__float128` had {}", "there were no `__float128`");
     /// `va_list`.
     va_list: Extent => with("`va_list` had {}");
-    /// Whether `va_list` is an array, which `qualified_elements` can show.
-    va_list_is_array: bool => either("`va_list` were an array", "`va_list` were no array");
+    /// What kind of type `va_list` is, which `default_pack` and `qualified_elements` can show.
+    va_list_kind: VaListKind => named;
     /// Whether plain `char` is signed, which constant expressions can show.
     char_signed: bool => either("`char` were signed", "`char` were unsigned");
     /// The format of a `long double` of more than 8 bytes. It changes the bytes of a value, and no layout.

@@ -73,9 +73,9 @@ impl Extent {
     /// The extent of `char`.
     pub const BYTE: Self = Self { size: Size::from_bytes(1), align: Align::ONE };
 
-    /// An extent, if the size is from 1 to 1,024 bytes and a multiple of the alignment.
+    /// An extent, if the size is at least the alignment and at most 1,024 bytes.
     pub fn new(size: Size, align: Align) -> Option<Self> {
-        ((1..=1024).contains(&size.bytes()) && size.bits().is_aligned(align)).then_some(Self { size, align })
+        (align.bytes()..=1024).contains(&size.bytes()).then_some(Self { size, align })
     }
 
     /// `sizeof`
@@ -98,7 +98,7 @@ impl Default for Extent {
 impl TryFrom<(Size, Align)> for Extent {
     type Error = &'static str;
     fn try_from((size, align): (Size, Align)) -> Result<Self, Self::Error> {
-        Self::new(size, align).ok_or("the size must be from 1 to 1024, and a multiple of the alignment")
+        Self::new(size, align).ok_or("the size must be at least the alignment, and at most 1024")
     }
 }
 
@@ -195,6 +195,13 @@ rule_choices! {
         #[default] KeepAll => "an array had the alignment of its elements, however they are qualified",
         LoseKeyword => "an array of `_Atomic T` had the alignment of `T`",
         LoseTypedef => "an array of a qualified or atomic typedef had the alignment of the bare type",
+    }
+
+    /// What kind of type `va_list` is.
+    VaListKind {
+        #[default] Pointer => "`va_list` were a pointer",
+        Struct => "`va_list` were a struct",
+        Array => "`va_list` were an array of one struct",
     }
 
     /// Which of several alignments on one typedef or record counts.

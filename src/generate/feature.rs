@@ -17,7 +17,7 @@ pub(super) enum Standing {
 }
 
 macro_rules! features {
-    ($($variant:ident $name:literal $standing:ident $example:literal,)*) => {
+    ($($variant:ident $name:literal $standing:ident $example:expr,)*) => {
         /// A part of the language that cases can use.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Feature {
@@ -42,6 +42,21 @@ macro_rules! features {
                 match self { $(Self::$variant => $example,)* }
             }
         }
+    };
+}
+
+/// Asserts that no bit-field of 12 or 24 bytes gives its record that size as an alignment, whatever the default packing.
+macro_rules! odd_bit_int_fields {
+    ($attribute:literal) => {
+        concat!(
+            "struct s@ { _BitInt(__BITINT_MAXWIDTH__ < 192 ? 96 : 192) a : 1; } ",
+            $attribute,
+            ";\n",
+            "#pragma pack(push, 16)\nstruct t@ { _BitInt(96) a : 1; } ",
+            $attribute,
+            ";\n#pragma pack(pop)\n",
+            "_Static_assert(_Alignof(struct s@) % 3 && _Alignof(struct t@) % 3, \"\");"
+        )
     };
 }
 
@@ -94,8 +109,8 @@ features! {
     BitInt "bit-int" Varies "struct s@ { _BitInt(7) a : 3; };",
     AtomicBitInt "atomic-bit-int" Varies "struct s@ { _Atomic(_BitInt(7)) a; };",
     NarrowBitIntFields "narrow-bit-int-fields" Fragile "struct s@ { _BitInt(4) a : 1; } v@ = {-1};",
-    OddBitIntFields "odd-bit-int-fields" Fragile "struct s@ { _BitInt(96) a : 1; } __attribute__((packed)); _Static_assert(_Alignof(struct s@) == 1, \"\");",
-    OddBitIntMsFields "odd-bit-int-ms-fields" Fragile "struct s@ { _BitInt(96) a : 1; } __attribute__((packed, ms_struct)); _Static_assert(_Alignof(struct s@) == 1, \"\");",
+    OddBitIntFields "odd-bit-int-fields" Fragile odd_bit_int_fields!(""),
+    OddBitIntMsFields "odd-bit-int-ms-fields" Fragile odd_bit_int_fields!("__attribute__((ms_struct))"),
     AlignedWideBitIntFields "aligned-wide-bit-int-fields" Fragile "struct s@ { char a; _BitInt(65) b : 1 __attribute__((aligned(8))); };",
     OddBitIntsBesideFields "odd-bit-ints-beside-fields" Fragile "struct s@ { _BitInt(65) a; long long b : 33; };",
     RealignedAtomics "realigned-atomics" Fragile "typedef int a@ __attribute__((aligned(1), vector_size(8), aligned(32))), b@ __attribute__((aligned(1), vector_size(8), aligned(32))); struct s@ { _Atomic a@ a; }; struct t@ { _Atomic b@ b; }; _Static_assert(sizeof(struct s@) == sizeof(struct t@), \"\");",

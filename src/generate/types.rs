@@ -115,7 +115,8 @@ impl Case<'_> {
             _ if scalar.is_integer() => (Class::Integer, bounds.least_size * 8),
             _ => (Class::Other, 0),
         };
-        Some(Made { bits, ..Made::new(scalar, bounds, class) })
+        // A flag can align `long double` to more than its size is a multiple of.
+        Some(Made { bits, tiles: bounds.most_align <= bounds.grain, ..Made::new(scalar, bounds, class) })
     }
 
     pub(super) fn integer(&mut self) -> Made {

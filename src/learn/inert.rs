@@ -1,6 +1,8 @@
 //! Why a change of a parameter may alter no layout of some ABI.
 
-use crate::abi::{Abi, AtomicRule, CapScope, Change, EnumSizing, MsStructRules, QualifiedElements, RecordRules};
+use crate::abi::{
+    Abi, AtomicRule, CapScope, Change, EnumSizing, MsStructRules, QualifiedElements, RecordRules, VaListKind,
+};
 use crate::ctype::{Align, Scalar, Type};
 use crate::generate::{Dialect, Feature};
 use crate::model::Layouts;
@@ -35,8 +37,17 @@ pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'stat
             abi.member_align_cap.is_none() || abi.member_cap_scope == CapScope::Scalars,
             "`member_align_cap` is absent, or applies to bare scalars only",
         ),
-        "va_list_is_array" => {
-            (abi.qualified_elements != QualifiedElements::LoseTypedef, "a qualifier changes no array's alignment")
+        "va_list_kind" => {
+            let is_array = |abi: &Abi| abi.va_list_kind == VaListKind::Array;
+            let requalifies =
+                abi.qualified_elements == QualifiedElements::LoseTypedef && is_array(abi) != is_array(&changed);
+            let packing = |abi: &Abi| {
+                abi.va_list.align().capped(abi.default_pack.filter(|_| abi.va_list_kind != VaListKind::Pointer))
+            };
+            (
+                !requalifies && packing(abi) == packing(&changed),
+                "neither a qualifier nor the default packing changes its alignment",
+            )
         }
         "qualified_elements" => (
             both(&|abi| abi.qualified_elements != QualifiedElements::LoseTypedef)

@@ -1,6 +1,6 @@
 //! The parameters that one question to the compiler settles.
 
-use crate::abi::{Abi, Change, Extent, Parameter, WideFloat};
+use crate::abi::{Abi, Change, Extent, Parameter, VaListKind, WideFloat};
 use crate::ctype::{Align, Size};
 use crate::generate::Feature;
 use crate::probe::Question;
@@ -47,6 +47,7 @@ pub fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
         question(&["(char)-1 < 0"]),
         question(&["__LDBL_MANT_DIG__", "-__LDBL_MIN_EXP__"]),
         question(&["sizeof((void)0, *(__builtin_va_list *)0) != sizeof(__builtin_va_list)"]),
+        question(&["sizeof((__builtin_va_list)0)"]),
     ])?;
     let format = match answers[1].as_deref() {
         Ok([64, 16382]) => Some(WideFloat::M68k),
@@ -59,11 +60,15 @@ pub fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
         byte_order: rig.prober.byte_order(),
         char_signed: answers[0] == Ok(vec![1]),
         tagged_anonymous_members: rig.dialect.features().has(Feature::TaggedAnonymous),
-        va_list_is_array: answers[2] == Ok(vec![1]),
+        va_list_kind: match (answers[2].as_deref(), &answers[3]) {
+            (Ok([1]), _) => VaListKind::Array,
+            (Ok(_), Err(_)) => VaListKind::Struct,
+            _ => VaListKind::Pointer,
+        },
         long_double_format: format.unwrap_or_default(),
         ..Abi::default()
     };
-    let names = ["byte_order", "char_signed", "va_list_is_array", "tagged_anonymous_members"]
+    let names = ["byte_order", "char_signed", "va_list_kind", "tagged_anonymous_members"]
         .into_iter()
         .chain(format.map(|_| "long_double_format"));
     Ok(names.filter_map(Parameter::named).map(|parameter| parameter.of(&abi)).collect())

@@ -63,3 +63,8 @@ fn place_scalar_aligned(frame: &Frame, record: &mut Progress, field: &Field) -> 
     let by_size = placed.align > Some(field.shape.align.value) && placed.align > field.align;
     field.place(placed.offset, placed.align, if by_size { Rule::AlignedToSize } else { placed.rule })
 }
+
+/// Whether a storage unit of this size gets an alignment that is a power of two.
+pub(super) fn can_align(frame: &Frame, size: Size) -> bool {
+    frame.is_union || size.bytes().is_power_of_two() || frame.pack.is_some_and(|pack| pack.bytes() < size.bytes())
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::declaration::{Resolver, alignment, repeat};
 use super::field::{Builder, Field, Frame, Placement, Progress};
 use super::gnu_ms_struct::GnuMsStruct;
-use super::llvm_ms_struct::LlvmMsStruct;
+use super::llvm_ms_struct::{self, LlvmMsStruct};
 use super::microsoft::Microsoft;
 use super::pragmas::InForce;
 use super::register::MemberRegisters;
@@ -135,7 +135,7 @@ impl Members for Declared<'_, '_> {
             }
             if heading.family == RuleFamily::LlvmMsStruct
                 && field.width.is_some()
-                && !field.shape.size.bytes().is_power_of_two()
+                && !llvm_ms_struct::can_align(&heading.frame, field.shape.size)
             {
                 let reason = "under `ms_struct` the compiler gives this bit-field an alignment that is no power of two";
                 return Err(blame(Fault::Unmodelled(reason.into()).into()));

@@ -2,7 +2,7 @@
 
 use super::register::Register;
 use super::{Coverage, Fault, Rule};
-use crate::abi::{Abi, AtomicRule, CapScope, Extent, QualifiedElements};
+use crate::abi::{Abi, AtomicRule, CapScope, Extent, QualifiedElements, VaListKind};
 use crate::ctype::{Align, Bits, Mode, Qualifiers, Scalar, Size};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,14 +95,21 @@ impl Shape {
         let extent = abi.scalar(scalar).ok_or(Fault::MissingType(scalar.spelling()))?;
         Ok(match scalar {
             Scalar::Bool => Self { kind: Kind::Integer(1), ..Self::integer(extent, abi) },
-            Scalar::VaList => {
-                let kind = if abi.va_list_is_array { Kind::Array } else { Kind::Other };
-                let register = Register::integer(extent.size(), abi);
-                Self::new(extent.size(), Alignment::natural(extent.align()), kind, register)
-            }
+            Scalar::VaList => Self::va_list(abi),
             _ if scalar.is_floating() => Self::floating(extent, abi),
             _ => Self::integer(extent, abi),
         })
+    }
+
+    /// The compiler lays its own struct out under the default packing, and no pragma changes that (corpus: default-pack).
+    fn va_list(abi: &Abi) -> Self {
+        let (kind, pack) = match abi.va_list_kind {
+            VaListKind::Pointer => (Kind::Pointer, None),
+            VaListKind::Struct => (Kind::Other, abi.default_pack),
+            VaListKind::Array => (Kind::Array, abi.default_pack),
+        };
+        let (size, align) = (abi.va_list.size(), abi.va_list.align().capped(pack));
+        Self::new(size, Alignment::natural(align), kind, Register::integer(size, abi))
     }
 
     pub fn pointer(abi: &Abi) -> Self {
