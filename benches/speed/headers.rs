@@ -43,7 +43,8 @@ pub fn scaling() {
         let outer = (1..count).map(|n| format!("struct s{n} {{ char a; struct s{} b; }};\n", n - 1));
         std::iter::once("struct s0 { int a; };\n".to_owned()).chain(outer).collect()
     };
-    let shapes: [(&str, fn(usize) -> String); 3] = [("records", records), ("members", members), ("depth", depth)];
+    type Header = fn(usize) -> String;
+    let shapes: [(&str, Header); 3] = [("records", records), ("members", members), ("depth", depth)];
     for (name, header) in shapes {
         let cost = |count| {
             fs::write("scaled.h", header(count)).unwrap();

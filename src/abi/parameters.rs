@@ -128,6 +128,11 @@ parameters! {
         "the cap on a member's alignment did not apply to atomic types");
     /// Which alignment an array of a qualified or atomic type loses.
     qualified_elements: QualifiedElements => named;
+    /// Whether `aligned` on a typedef of an incomplete type is weak: it can only raise that of a record which is defined
+    /// later, and does nothing to a flexible array.
+    incomplete_typedefs_are_weak: bool => either(
+        "`aligned` on a typedef could not lower a record defined later, nor align a flexible array",
+        "`aligned` on a typedef of an incomplete type counted like any other");
     /// Whether `mode` keeps an alignment that an attribute gave the type which it replaces.
     mode_keeps_align: bool => either("`mode` kept a type's `aligned`", "`mode` dropped a type's `aligned`");
     /// Whether an array whose element's size is no multiple of its alignment is padded to one.

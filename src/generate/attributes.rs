@@ -143,6 +143,7 @@ impl Case<'_> {
         let align = Align::from_bytes(size.into())?;
         (made.bounds, made.bits, made.class) =
             (Bounds::exact(size, align.max(made.bounds.most_align)), 0, Class::Other);
-        Some(Attribute::VectorSize(Size::from_bytes(size.into())))
+        let short_by = if size >= 4 * element && self.uses(Feature::OddVectors, 6) { element } else { 0 };
+        Some(Attribute::VectorSize(Size::from_bytes((size - short_by).into())))
     }
 }

@@ -35,7 +35,7 @@ pub fn generate(seed: u64, index: u64, dialect: &Dialect) -> Unit {
         let record = case.record(0, false);
         case.named.push(record);
     }
-    if case.dice.one_in(2) {
+    if !case.dice.one_in(3) {
         case.motif();
     }
     case.unit

@@ -5,13 +5,19 @@ use super::case::{Case, Class, Made, name};
 use super::types::qualified;
 use super::{Feature, Features};
 use crate::ctype::{
-    Align, Attribute, Member, PackAction, PackArgument, PragmaKind, Record, RecordKind, Scalar, Size, Type,
+    Align, Attribute, Member, PackAction, PackArgument, PragmaKind, Qualifiers, Record, RecordKind, Scalar, Size, Type,
 };
 
 type Motif = fn(&mut Case) -> Option<Member>;
 
 /// Each makes a member to follow a `char`, with the features that it needs.
-const MOTIFS: [(Motif, &[Feature]); 7] = [
+const MOTIFS: [(Motif, &[Feature]); 10] = [
+    (atomic_bytes, &[Feature::Atomic, Feature::Arrays, Feature::Nesting]),
+    (
+        whole_bit_field,
+        &[Feature::BitFields, Feature::BitFieldTypes, Feature::Typedefs, Feature::AlignedTypedefs, Feature::Nesting],
+    ),
+    (incomplete_typedef, &[Feature::Typedefs, Feature::AlignedTypedefs, Feature::Nesting, Feature::Flexible]),
     (flexible_scalars, &[Feature::Flexible, Feature::Typedefs, Feature::Mode]),
     (flexible_scalars, &[Feature::Flexible]),
     (requalified_typedef, &[Feature::Typedefs, Feature::AlignedTypedefs, Feature::Qualifiers]),
@@ -77,11 +83,38 @@ fn requalified_typedef(case: &mut Case) -> Option<Member> {
     Some(last(if in_array { case.array_of(typedef, Some(2)) } else { qualified(typedef, false) }.ty))
 }
 
+/// A typedef of a flexible array, or of a record that is defined after it.
+fn incomplete_typedef(case: &mut Case) -> Option<Member> {
+    let member = case.integer();
+    let made = if case.dice.one_in(2) {
+        case.array_of(member, None)
+    } else {
+        Made::new(case.small_struct([Member::new("m0", member.ty)], Vec::new()), member.bounds, Class::Other)
+    };
+    Some(last(case.define_typedef(made, None).ty))
+}
+
 fn realigned_bit_field(case: &mut Case) -> Option<Member> {
     let integer = case.integer();
     let Made { ty, bits, .. } = case.define_typedef(integer, None);
     let width = case.width(bits, 8);
     Some(Member { width: Some(width), ..last(ty) })
+}
+
+/// A bit-field as wide as its realigned type, at the start of a record.
+fn whole_bit_field(case: &mut Case) -> Option<Member> {
+    let integer = case.integer();
+    let Made { ty, bits, .. } = case.define_typedef(integer, None);
+    let attributes = Vec::from_iter(case.has(Feature::GccStruct).then_some(Attribute::GccStruct));
+    Some(last(case.small_struct([Member::bit_field("m0", ty, bits)], attributes)))
+}
+
+/// An array of records of bytes, which `_Atomic` aligns.
+fn atomic_bytes(case: &mut Case) -> Option<Member> {
+    let bytes = Type::from(Scalar::Char).array(case.dice.pick(&[2, 3, 4, 8, 16]));
+    let record = case.small_struct([Member::new("m0", bytes)], Vec::new());
+    let qualifiers = Qualifiers { atomic: true, ..Qualifiers::default() };
+    Some(last(Type::Qualified(qualifiers, Box::new(record)).array(2)))
 }
 
 /// A `mode` on a type that is aligned to one byte, or by a typedef.

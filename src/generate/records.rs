@@ -140,8 +140,10 @@ impl Case<'_> {
             _ => self.bit_field_type(),
         };
         body.run = Some(made.clone());
-        let width = if self.uses(Feature::ZeroWidth, 6) { 0 } else { self.width(made.bits, body.position) };
-        let unnamed = width == 0 || self.uses(Feature::UnnamedBitFields, 5);
+        let may_be_unnamed = !matches!(made.ty.base(), Type::Typedef(_)) || self.allows(Feature::UnnamedTypedefFields);
+        let width =
+            if may_be_unnamed && self.uses(Feature::ZeroWidth, 6) { 0 } else { self.width(made.bits, body.position) };
+        let unnamed = width == 0 || (may_be_unnamed && self.uses(Feature::UnnamedBitFields, 5));
         let member = if unnamed { Member::unnamed(made.ty.clone()) } else { self.named_member(&made) };
         let attributes = self.member_attributes(&mut made, true);
         body.push(Member { width: Some(width), attributes, ..member }, &made);

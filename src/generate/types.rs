@@ -265,6 +265,8 @@ impl Case<'_> {
         self.has(Feature::Enums).then_some(())?;
         let attributes = self.enum_attributes();
         let fixed = self.uses(Feature::FixedEnums, 3).then(|| self.integer());
+        let fixed =
+            fixed.map(|made| if self.uses(Feature::Typedefs, 3) { self.define_typedef(made, None) } else { made });
         let range = if fixed.is_some() { 0 } else { self.enum_range() };
         let [plain, packed] = self.dialect.enums[range];
         let bounds = match &fixed {

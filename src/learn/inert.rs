@@ -20,7 +20,7 @@ pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'stat
         "char_signed" | "long_double_format" | "tagged_anonymous_members" => {
             (true, "it changes values or how text is read, and no layout; `learn` measures it directly")
         }
-        "int128" => (!dialect.has_128_bit_integers(), NO_SUCH_TYPE),
+        "int128" => (!dialect.has_128_bit_integers() && !abi.huge_enums_widen, NO_SUCH_TYPE),
         "float16" => (!dialect.has_scalar(Scalar::Float16), NO_SUCH_TYPE),
         "float128" => (!dialect.has_scalar(Scalar::Float128) && !dialect.has_scalar(Scalar::GnuFloat128), NO_SUCH_TYPE),
         "bit_int_align" | "small_bit_ints_are_standard" if !dialect.has_bit_ints() => (true, NO_SUCH_TYPE),
@@ -119,6 +119,9 @@ fn why_no_record_is_affected(abi: &Abi, changed: &Abi, name: &str) -> Option<&'s
             if never_system_v =>
         {
             Some("no record follows the System V rules")
+        }
+        "bit_field_fit" if abi.default_pack.is_some() && !abi.pack_zero_unpacks => {
+            Some("some packing is always in force")
         }
         "bit_field_fit" if !abi.bit_field_types_matter => Some("a bit-field's type does not matter"),
         "whole_bit_fields_are_integers" if !abi.bit_field_types_matter && abi.biggest_align == Some(Align::ONE) => {

@@ -125,9 +125,16 @@ impl<'a> Resolver<'a> {
         Ok(shape)
     }
 
-    pub fn typedef(&mut self, typedef: &Typedef) -> Result<Shape, LayoutError> {
+    /// `was_incomplete` says that the type was defined only after the typedef (corpus: incomplete-typedefs).
+    pub fn typedef(&mut self, typedef: &Typedef, was_incomplete: bool) -> Result<Shape, LayoutError> {
         let shape = self.shape(&typedef.ty)?;
-        Ok(self.with_attributes(shape, &typedef.attributes, self.pointer_alignment(&typedef.ty))?)
+        let shape = self.with_attributes(shape, &typedef.attributes, self.pointer_alignment(&typedef.ty))?;
+        Ok(match shape.kind {
+            _ if !self.abi.incomplete_typedefs_are_weak => shape,
+            Kind::Flexible => shape.bare(),
+            _ if was_incomplete && shape.align.value < shape.bare_align.value => shape.aligned(shape.bare_align.value),
+            _ => shape,
+        })
     }
 
     /// Resolves a member. Most have a type whose shape is known already; that of any other is put in `spare`.

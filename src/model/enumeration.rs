@@ -21,7 +21,7 @@ pub(super) fn shape(
             _ => aligned = repeat(aligned, alignment(attribute, abi), abi),
         }
     }
-    let mut shape = fixed.unwrap_or_else(|| underlying(definition, packed, abi, coverage));
+    let mut shape = fixed.map_or_else(|| underlying(definition, packed, abi, coverage), Shape::bare);
     if let Some(mode) = mode {
         shape = shape.with_mode(mode, abi)?;
     }

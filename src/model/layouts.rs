@@ -138,7 +138,7 @@ impl<'abi> Layouts<'abi> {
                 Event::Open(_) => self.open.push(self.pragmas.in_force),
                 Event::Close(id) => self.close(unit, id),
                 Event::Enum(id) => self.define_enum(unit, id),
-                Event::Typedef(id) => self.define_typedef(unit, id),
+                Event::Typedef(id) => self.define_typedef(unit, id, false),
             }
         }
         self.events_seen = unit.events.len();
@@ -164,9 +164,9 @@ impl<'abi> Layouts<'abi> {
         self.wake(unit, Awaited::Enum(id));
     }
 
-    fn define_typedef(&mut self, unit: &Unit, id: TypedefId) {
+    fn define_typedef(&mut self, unit: &Unit, id: TypedefId, was_incomplete: bool) {
         let typedef = &unit[id];
-        let shape = self.resolver().typedef(typedef).map_err(|error| match *error.fault() {
+        let shape = self.resolver().typedef(typedef, was_incomplete).map_err(|error| match *error.fault() {
             Fault::Incomplete(record) => {
                 match (record, unit.unwrapped(&typedef.ty)) {
                     (Some(record), _) => self.waiting.entry(Awaited::Record(record)).or_default().push(id),
@@ -182,7 +182,7 @@ impl<'abi> Layouts<'abi> {
 
     fn wake(&mut self, unit: &Unit, completed: Awaited) {
         if !self.waiting.is_empty() {
-            self.waiting.remove(&completed).into_iter().flatten().for_each(|id| self.define_typedef(unit, id));
+            self.waiting.remove(&completed).into_iter().flatten().for_each(|id| self.define_typedef(unit, id, true));
         }
     }
 

@@ -101,7 +101,7 @@ impl Shape {
         })
     }
 
-    /// The compiler lays its own struct out under the default packing, and no pragma changes that (corpus: default-pack).
+    /// The compiler lays its own struct out under the default packing, and no pragma changes that (corpus: va-list).
     fn va_list(abi: &Abi) -> Self {
         let (kind, pack) = match abi.va_list_kind {
             VaListKind::Pointer => (Kind::Pointer, None),
@@ -177,8 +177,13 @@ impl Shape {
         if !matches!(self.kind, Kind::Integer(_) | Kind::Floating) {
             return Err(Fault::Invalid("a vector's elements must be integers or floating"));
         }
-        let whole = Align::from_bytes(size.bytes()).filter(|_| size >= self.size);
-        let whole = whole.ok_or_else(|| Fault::Unmodelled("a vector's size must be a power of two".into()))?;
+        if !self.size.bytes().is_power_of_two() || size == Size::ZERO || !size.bytes().is_multiple_of(self.size.bytes())
+        {
+            return Err(Fault::Unmodelled("a vector must be whole elements, each a power of two in size".into()));
+        }
+        // The compilers that take any other number of elements pad it to a power of two.
+        let whole = Align::covering(size);
+        let size = object_size(size.bits().align_up(whole), abi)?;
         let align = whole.capped(abi.vector_align_cap);
         coverage.note_if(align < whole, Rule::VectorCap);
         let register = match (self.kind, abi.member_cap_scope) {
@@ -229,9 +234,7 @@ impl Shape {
             abi.qualified_elements == QualifiedElements::LoseTypedef && self.qualifiers != Qualifiers::default();
         let shape = match self.kind {
             _ if qualifiers == self.qualifiers => self,
-            Kind::Array | Kind::Flexible if rebuilt => {
-                Self { align: self.bare_align, preferred_align: self.bare_align.value, ..self }
-            }
+            Kind::Array | Kind::Flexible if rebuilt => self.bare(),
             Kind::Array | Kind::Flexible => self,
             _ if qualifiers.atomic && (!self.qualifiers.atomic || abi.atomic_rule == AtomicRule::Align) => {
                 self.atomic(abi, coverage)
@@ -239,6 +242,15 @@ impl Shape {
             _ => self,
         };
         Self { qualifiers, ..shape }
+    }
+
+    /// The type without the alignment that typedefs gave it.
+    pub fn bare(self) -> Self {
+        if self.align == self.bare_align {
+            self
+        } else {
+            Self { align: self.bare_align, preferred_align: self.bare_align.value, ..self }
+        }
     }
 
     /// The type under a typedef's `aligned`, which can lower an alignment and never pads (corpus: aligned-typedef).

@@ -22,6 +22,7 @@ mod reduce;
 mod replay;
 mod reports;
 mod sample_run;
+mod sensitivity;
 mod stores;
 mod targets;
 mod value;

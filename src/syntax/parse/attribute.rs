@@ -73,6 +73,15 @@ fn without_underscores(name: &[u8]) -> &[u8] {
 }
 
 impl Parser<'_> {
+    /// The type that a cast to `ty` gives. Where types can be aligned, a value does not keep a typedef's alignment.
+    pub(super) fn without_type_alignment(&self, mut ty: Type) -> Type {
+        while let (Type::Typedef(id), false) = (&ty, self.target.attributes_declare) {
+            let typedef = &self.unit[*id];
+            ty = attributed(typedef.ty.clone(), typedef.attributes.iter().copied().filter(replaces_type).collect());
+        }
+        ty
+    }
+
     /// `ty` with attributes that belong to no declaration. Where only declarations can be aligned, `aligned` is lost.
     pub(super) fn with_type_attributes(&self, ty: Type, mut attributes: Attributes) -> Type {
         if self.target.attributes_declare {

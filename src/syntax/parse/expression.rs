@@ -114,7 +114,8 @@ impl Parser<'_> {
         }
         let operand = self.unary()?;
         // A cast drops qualifiers, and with them any alignment that `_Atomic` gave.
-        Ok(self.converted(operand, if let Type::Qualified(_, plain) = ty { *plain } else { ty }))
+        let ty = if let Type::Qualified(_, plain) = ty { *plain } else { ty };
+        Ok(self.converted(operand, self.without_type_alignment(ty)))
     }
 
     fn compound_literal(&mut self, ty: Type) -> Result<Operand> {

@@ -1,0 +1,41 @@
+//! The generator's cases would show any wrong parameter of any built-in ABI.
+
+use std::collections::BTreeSet;
+
+use layoutsmith::abi::{Catalog, Parameter};
+use layoutsmith::generate::Dialect;
+use layoutsmith::learn::{Exposure, exposures, why_inert};
+
+/// They change values, or how text is read.
+const BEYOND_LAYOUTS: [&str; 3] = ["char_signed", "long_double_format", "tagged_anonymous_members"];
+
+/// No built-in ABI has the `default_pack` that these need, so a flag gives one.
+const NEED_DEFAULT_PACK: [&str; 3] = ["default_pack_caps_zero_width", "pack_zero_unpacks", "va_list_kind"];
+
+#[test]
+fn every_change_of_a_parameter_is_exposed_within_2000_cases_or_has_a_reason_not_to_be() {
+    let catalog = Catalog::built_in();
+    let plain = catalog.targets().map(|target| (target.name(), &[][..]));
+    let packing = ["i686-gcc", "i686-clang"].map(|name| (name, &["-fpack-struct=2"][..]));
+    let mut unexposed: BTreeSet<_> = Parameter::all().iter().map(|parameter| parameter.name).collect();
+    let mut faults = Vec::new();
+    for (name, flags) in plain.chain(packing) {
+        let abi = catalog.target(name).unwrap().abi_for(None, flags);
+        let dialect = Dialect::imagined(&abi);
+        for Exposure { change, cases } in exposures(&abi, &dialect, 1, 2000) {
+            if !flags.is_empty() && !NEED_DEFAULT_PACK.contains(&change.parameter().name) {
+                continue;
+            }
+            match (cases, why_inert(&abi, &change, &dialect)) {
+                (Some(_), None) => drop(unexposed.remove(change.parameter().name)),
+                (None, Some(_)) => {}
+                (None, None) => faults.push(format!("{name} {flags:?}: {change} is not exposed")),
+                (Some(_), Some(reason)) => {
+                    faults.push(format!("{name} {flags:?}: {change} is exposed, though {reason}"))
+                }
+            }
+        }
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert_eq!(unexposed, BTreeSet::from(BEYOND_LAYOUTS));
+}
