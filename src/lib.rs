@@ -20,6 +20,8 @@
 pub mod abi;
 #[cfg(feature = "harness")]
 pub mod campaign;
+#[cfg(feature = "harness")]
+pub mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -45,8 +47,14 @@ pub mod reduce;
 #[cfg(feature = "cli")]
 pub mod report;
 #[cfg(feature = "harness")]
+pub mod results;
+#[cfg(feature = "harness")]
 pub mod rig;
+#[cfg(feature = "harness")]
+pub mod store;
 #[cfg(feature = "syntax")]
 pub mod syntax;
 #[cfg(feature = "harness")]
 pub mod toolchain;
+#[cfg(feature = "harness")]
+pub mod triage;

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::lane::{Lane, lock};
-use super::{FindingKind, Pairing, Selection, Summary};
+use super::Selection;
 use crate::abi::Family;
 use crate::generate::{Dialect, generate};
+use crate::results::{FindingKind, Summary};
 use crate::toolchain::{Failure, ToolError};
+use crate::triage::{Lane, Pairing, lock};
 
 /// A timed run starts with small batches, so that even a short one reaches every target.
 const FIRST_TIMED_BATCH: u64 = 125;

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use super::Shard;
 use crate::generate::Features;
+use crate::results::Shard;
 
 /// Which of a seed's cases to take, the same on every target.
 #[derive(Clone, Debug)]

@@ -8,8 +8,9 @@ use clap::builder::NonEmptyStringValueParser;
 
 use super::exit::{Exit, emit};
 use super::publish::DEFAULT_OUT;
-use crate::campaign::{Finding, Known, KnownFindings, StoreError, Summary};
 use crate::report::run::printable;
+use crate::results::{Finding, Summary};
+use crate::store::{Known, KnownFindings, StoreError};
 
 #[derive(Args, Debug)]
 pub struct Accept {

@@ -8,11 +8,13 @@ use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
 use super::options::TargetOptions;
-use crate::campaign::{Pairing, Selection, Shard};
+use crate::campaign::Selection;
 use crate::generate::Features;
 use crate::probe::Method;
+use crate::results::Shard;
 use crate::rig::Rig;
 use crate::toolchain::{CommandLine, Compiler, Overrides};
+use crate::triage::Pairing;
 
 const DEFAULT_COUNT: u64 = 10_000;
 

@@ -8,10 +8,12 @@ use super::exit::{self, Exit};
 use super::input::InputOptions;
 use super::options::TargetOptions;
 use super::publish::{OutputOptions, Publisher};
-use crate::campaign::{Checked, Finding, Pairing, Summary, check};
+use crate::check::{Checked, check};
 use crate::header::{Header, Source};
 use crate::probe::Prober;
+use crate::results::{Finding, Summary};
 use crate::rig::Rig;
+use crate::triage::Pairing;
 
 /// How many records that differ are named for each target.
 const RECORDS_NAMED: usize = 20;

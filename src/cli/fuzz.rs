@@ -11,9 +11,11 @@ use super::options::TargetOptions;
 use super::progress::Progress;
 use super::publish::{OutputOptions, Publisher};
 use super::replay;
-use crate::campaign::{Ending, Pairing, Summary, fuzz};
+use crate::campaign::{Ending, fuzz};
 use crate::corpus::{self, Case, CaseError};
 use crate::generate::Features;
+use crate::results::Summary;
+use crate::triage::Pairing;
 
 /// How long after the end of `--time` the compilers may still be made ready, lest one that hangs hold up the run.
 const SET_UP: Duration = Duration::from_secs(4);

@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::exit::Exit;
 use super::publish::{OutputOptions, Publisher};
-use crate::campaign::{self, Summary};
+use crate::results::{self, Summary};
 
 #[derive(Args, Debug)]
 pub struct Merge {
@@ -34,7 +34,7 @@ impl Merge {
                 absent.push(format!("{name} has no {}", Summary::FILE));
             }
         }
-        let mut whole = campaign::merge(shards)?;
+        let mut whole = results::merge(shards)?;
         whole.complete &= absent.is_empty();
         whole.notes.append(&mut absent);
         Publisher::open(&self.output)?.finish(whole)

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::exit::say;
-use crate::campaign::{Selection, Summary};
+use crate::campaign::Selection;
+use crate::results::Summary;
 
 /// How often a plain line is printed, and the output folder is brought up to date.
 const INTERVAL: Duration = Duration::from_secs(10);

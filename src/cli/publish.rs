@@ -7,9 +7,11 @@ use clap::Args;
 
 use super::exit::{self, Exit, emit, say};
 use super::options::Format;
-use crate::campaign::{KnownFindings, OutputFolder, Pairing, Stale, StoreError, Summary};
 use crate::corpus::{self, CaseError};
 use crate::report::run;
+use crate::results::{Stale, Summary};
+use crate::store::{KnownFindings, OutputFolder, StoreError};
+use crate::triage::Pairing;
 
 pub const DEFAULT_OUT: &str = "layoutsmith.out";
 

@@ -7,9 +7,9 @@ use clap::Args;
 
 use super::exit::{Exit, emit, say};
 use super::options::TargetOptions;
-use crate::campaign::Finding;
 use crate::corpus::{self, Case};
 use crate::report::run::printable;
+use crate::results::Finding;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

@@ -11,8 +11,9 @@ use super::exit::Exit;
 use super::input::InputOptions;
 use super::options::TargetOptions;
 use super::publish::{OutputOptions, Publisher};
-use crate::campaign::{Summary, reduce};
+use crate::check::reduce;
 use crate::header::Header;
+use crate::results::Summary;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

@@ -10,9 +10,10 @@ use super::cases::{PairingOptions, Probe};
 use super::exit::{self, Exit};
 use super::options::TargetOptions;
 use super::publish::{OutputOptions, Publisher};
-use crate::campaign::{Pairing, Summary};
 use crate::corpus::{self, Case};
+use crate::results::Summary;
 use crate::toolchain::CommandLine;
+use crate::triage::Pairing;
 
 #[derive(Args)]
 #[command(after_help = "Examples:

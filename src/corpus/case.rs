@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::recordings::{self, Recordings, Witness};
 use crate::abi::Abi;
-use crate::campaign::{Finding, Replayed, StoreError, stored};
 use crate::ctype::Unit;
 use crate::header::{Header, ReadError};
+use crate::results::{Finding, Replayed};
+use crate::store::{StoreError, file};
 use crate::toolchain::ToolError;
 
 /// What replaces a header's `h` in the name of its recordings.
@@ -63,7 +64,7 @@ impl Case {
     }
 
     fn load(path: PathBuf) -> Result<Self, CaseError> {
-        let mut case = Self::new(path.clone(), stored::read_bytes(&path)?);
+        let mut case = Self::new(path.clone(), file::read_bytes(&path)?);
         if path.ends_with(Finding::CASE_FILE) && path.with_file_name(Finding::FILE).exists() {
             let finding = Finding::load_as_found(&path.with_file_name(""))?;
             case.outdated = recordings::digest(finding.evidence.source.as_bytes()) != recordings::digest(&case.text);
@@ -95,7 +96,7 @@ impl Case {
         if !self.path.exists() {
             let folder = self.path.with_file_name(".");
             fs::create_dir_all(folder.components().as_path()).map_err(|error| StoreError::Write(folder, error))?;
-            stored::replace(&self.path, &self.text)?;
+            file::replace(&self.path, &self.text)?;
         }
         recordings::save(&self.path.with_extension(RECORDINGS), &self.text, &self.recordings)
     }

@@ -2,10 +2,10 @@
 
 use super::{Case, CaseError, Outcome, RecordedLayout, Witness};
 use crate::abi::Target;
-use crate::campaign::{Evidence, Finding, FindingKind, Summary, TargetSummary, Verdict, repro};
 use crate::compare::agree;
 use crate::ctype::{Layout, NamedLayout};
 use crate::model::Layouts;
+use crate::results::{Evidence, Finding, FindingKind, Summary, TargetSummary, Verdict, repro};
 
 /// Adds to `summary` how the model fares against what was recorded on `targets`.
 ///

@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::abi::{Abi, Target};
-use crate::campaign::{Finding, StoreError, stored};
 use crate::ctype::{Align, Bits, Layout, NamedLayout, Size, Span};
+use crate::results::Finding;
+use crate::store::{StoreError, file};
 use crate::toolchain::{CommandLine, Compiler};
 
 /// A compiler, in as much detail as a layout depends on.
@@ -164,7 +165,7 @@ pub(super) fn in_finding(Finding { target, evidence, .. }: &Finding) -> Option<(
 
 /// The recordings in a file, or none if they are of another text than `header`.
 pub(super) fn load(path: &Path, header: &[u8]) -> Result<Option<Recordings>, StoreError> {
-    let file: File = stored::read_json(path, FORMAT)?;
+    let file: File = file::read_json(path, FORMAT)?;
     let mut recordings = Recordings::new();
     for group in file.recordings {
         let outcome = match (group.rejected, group.unusable) {
@@ -204,7 +205,7 @@ pub(super) fn save(path: &Path, header: &[u8], recordings: &Recordings) -> Resul
     });
     let (case, groups) = (digest(header), groups.collect::<Vec<_>>().join(",\n"));
     let text = format!("{{\"format\": {FORMAT}, \"case\": \"{case}\", \"recordings\": [\n{groups}\n]}}\n");
-    stored::replace(path, text.as_bytes())
+    file::replace(path, text.as_bytes())
 }
 
 fn lines(items: &[impl Serialize]) -> String {

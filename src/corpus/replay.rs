@@ -7,9 +7,11 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::{Case, CaseError, Witness};
-use crate::campaign::{Finding, Known, KnownFindings, Pairing, Stale, Summary, TargetSummary, Verdict};
 use crate::ctype::Unit;
 use crate::header::Header;
+use crate::results::{Finding, Stale, Summary, TargetSummary, Verdict};
+use crate::store::{Known, KnownFindings};
+use crate::triage::Pairing;
 
 /// What one pairing made of the cases.
 struct Trial {

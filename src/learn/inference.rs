@@ -6,13 +6,15 @@ use super::description::{Description, comment};
 use super::measurement::measure;
 use super::runner::start_lender;
 use crate::abi::{Abi, Catalog, CatalogError, Change, Family, Target};
-use crate::campaign::{Finding, FindingKind, Pairing, Selection, Summary, fuzz};
+use crate::campaign::{Selection, fuzz};
 use crate::ctype::{Layout, Unit};
 use crate::fit::{Sample, agreeing, fit};
 use crate::generate::{Features, generate};
 use crate::probe::{Method, Prober, sift};
+use crate::results::{Finding, FindingKind, Summary};
 use crate::rig::Rig;
 use crate::toolchain::{Compiler, Failure, Launcher, Overrides, ToolError};
+use crate::triage::Pairing;
 
 /// Enough that every parameter which has an effect shows in some case.
 const TRAINING_CASES: u64 = 3000;

@@ -1,6 +1,6 @@
 //! `merge`
 
-use layoutsmith::campaign::Summary;
+use layoutsmith::results::Summary;
 
 use crate::fixture::Sandbox;
 use crate::sample_run::{finding, summary};

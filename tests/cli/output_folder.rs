@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use layoutsmith::campaign::Summary;
+use layoutsmith::results::Summary;
 
 use crate::fixture::Sandbox;
 use crate::sample_run::{finding, summary};

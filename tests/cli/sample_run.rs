@@ -1,7 +1,7 @@
 //! Made-up results, for the tests of what is done with results. `merge` publishes them with no compiler.
 
-use layoutsmith::campaign::{Evidence, Finding, FindingKind, Summary, TargetSummary};
 use layoutsmith::ctype::NamedLayout;
+use layoutsmith::results::{Evidence, Finding, FindingKind, Summary, TargetSummary};
 use serde_json::json;
 
 use crate::fixture::Sandbox;

@@ -1,9 +1,9 @@
 //! A finding's two layouts, row by row.
 
 use super::wording::columns;
-use crate::campaign::Evidence;
 use crate::compare::{Difference, first_difference, same_span};
 use crate::ctype::{Align, Bits, NamedLayout, NamedSpan};
+use crate::results::Evidence;
 
 /// One record, as both sources see it.
 pub struct Comparison<'a> {

@@ -6,9 +6,10 @@ use askama::Template;
 
 use super::comparison::{self, Cell, Comparison};
 use super::wording::{self, printable};
-use crate::campaign::{ReportFile, Summary, TargetSummary};
 use crate::ctype::Bits;
 use crate::model::Rule;
+use crate::results::{Summary, TargetSummary};
+use crate::store::ReportFile;
 
 pub const FILE: ReportFile = ReportFile {
     name: "report.html",

@@ -6,7 +6,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::details;
 use super::wording::{self, counted, printable};
-use crate::campaign::{Finding, ReportFile, Summary, TargetSummary};
+use crate::results::{Finding, Summary, TargetSummary};
+use crate::store::ReportFile;
 
 pub const FILE: ReportFile = ReportFile {
     name: "junit.xml",

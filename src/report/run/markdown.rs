@@ -2,7 +2,8 @@
 
 use super::comparison::side_by_side;
 use super::wording::{self, counted, printable};
-use crate::campaign::{Finding, ReportFile, Summary};
+use crate::results::{Finding, Summary};
+use crate::store::ReportFile;
 
 pub const FILE: ReportFile = ReportFile { name: "summary.md", signature: "<!-- written by layoutsmith -->\n", render };
 

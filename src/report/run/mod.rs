@@ -7,7 +7,8 @@ mod markdown;
 mod text;
 mod wording;
 
-use crate::campaign::{Finding, ReportFile};
+use crate::results::Finding;
+use crate::store::ReportFile;
 
 pub use text::text;
 pub use wording::printable;

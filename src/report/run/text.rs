@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::comparison::side_by_side;
 use super::wording::{self, columns, counted, printable};
-use crate::campaign::{Finding, Replayed, Summary};
+use crate::results::{Finding, Replayed, Summary};
 
 /// How many lines of a compiler's messages are shown.
 const MESSAGE_LINES: usize = 12;

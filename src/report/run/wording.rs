@@ -1,6 +1,6 @@
 //! The phrases that all reports of a run share.
 
-use crate::campaign::{Evidence, Finding, Stale, Summary, TargetSummary};
+use crate::results::{Evidence, Finding, Stale, Summary, TargetSummary};
 
 /// `text` without the control characters that a terminal would obey, and that XML cannot hold.
 pub fn printable(text: &str) -> String {

@@ -5,7 +5,6 @@
 
 use super::pairing::{Outcome, Pairing};
 use super::signature::Signature;
-use super::{Finding, FindingKind};
 use crate::abi::{Abi, Change};
 use crate::compare::{Difference, agree, first_difference};
 use crate::ctype::{Layout, Unit};
@@ -14,6 +13,7 @@ use crate::generate::generate;
 use crate::model::Layouts;
 use crate::probe::sift;
 use crate::reduce::{Shrunk, shrink};
+use crate::results::{Evidence, Finding, FindingKind};
 use crate::toolchain::Failure;
 
 /// With fewer cases than this, a wrong parameter could fit by chance.
@@ -250,8 +250,7 @@ impl<'a> Mismatches<'a> {
         cause: String,
         parameter: Option<String>,
     ) -> Finding {
-        let evidence =
-            super::Evidence { parameter, index: case.index, ..self.pairing.evidence(&shrunk.unit, &shrunk.proof) };
+        let evidence = Evidence { parameter, index: case.index, ..self.pairing.evidence(&shrunk.unit, &shrunk.proof) };
         Finding::new(FindingKind::Mismatch, self.pairing.rig.name(), shrunk.qualify(cause), evidence)
     }
 }

@@ -5,11 +5,11 @@
 
 use super::pairing::{Outcome, Pairing};
 use super::signature::Signature;
-use super::{Evidence, Finding, FindingKind, repro};
 use crate::ctype::Unit;
 use crate::model::Layouts;
 use crate::probe::{BatchFailure, sift};
 use crate::reduce::shrink;
+use crate::results::{Evidence, Finding, FindingKind, repro};
 use crate::toolchain::Failure;
 
 /// How many signatures of cases that compiled are kept, to refute a signature that is too general.

@@ -7,8 +7,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::stored::write_through;
-use super::{Evidence, Finding, StoreError, Summary};
+use super::StoreError;
+use super::file::write_through;
+use crate::results::{Evidence, Finding, Summary};
 
 /// A report at the top of the output folder.
 #[derive(Clone, Copy, Debug)]

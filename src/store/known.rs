@@ -4,10 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::finding::checked_id;
-use super::stored::{self, Versioned};
-use super::{Finding, StoreError, TargetSummary};
+use super::StoreError;
+use super::file::{self, Versioned};
 use crate::probe::Method;
+use crate::results::{Finding, TargetSummary, checked_id};
 
 /// One accepted finding.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,7 +82,7 @@ impl KnownFindings {
 
     /// Reads a file.
     pub fn load(path: &Path) -> Result<Self, StoreError> {
-        Self::parse(&stored::read_text(path)?, path)
+        Self::parse(&file::read_text(path)?, path)
     }
 
     fn parse(text: &str, path: &Path) -> Result<Self, StoreError> {
@@ -103,13 +103,13 @@ impl KnownFindings {
     /// Adds entries at the end of a file, and creates it if need be. What is there stays as it was typed.
     pub fn append(path: &Path, entries: Vec<Known>) -> Result<(), StoreError> {
         let start = || format!("# Findings that do not fail a run of layoutsmith.\nformat = {}\n", Self::FORMAT);
-        let mut bytes = if path.exists() { stored::read_bytes(path)? } else { start().into_bytes() };
+        let mut bytes = if path.exists() { file::read_bytes(path)? } else { start().into_bytes() };
         if !entries.is_empty() {
             bytes.extend(if bytes.ends_with(b"\n") { "\n" } else { "\n\n" }.bytes());
             bytes.extend(toml::to_string(&Self { entries, ..Self::default() }).expect("entries are tables").bytes());
         }
         // A file that lists its entries inline cannot be continued with tables.
         Self::parse(&String::from_utf8_lossy(&bytes), path)?;
-        stored::replace(path, &bytes)
+        file::replace(path, &bytes)
     }
 }

@@ -6,8 +6,8 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use super::faults::{Faults, Numbered, Suspects};
 use super::mismatches::{Compared, Mismatches};
 use super::pairing::Pairing;
-use super::{Finding, TargetSummary};
 use crate::model::{Coverage, Layouts, Rule};
+use crate::results::{Finding, TargetSummary};
 use crate::toolchain::Failure;
 
 /// A batch may take this many times as long as a small probe before it is split.
@@ -15,7 +15,7 @@ pub(super) const BATCH_PATIENCE: u32 = 5;
 
 /// Batches are compiled in any order, but what they find is sorted in theirs. So which case stands for a cause does not
 /// depend on the number of jobs.
-pub(super) struct Lane<'a> {
+pub(crate) struct Lane<'a> {
     pairing: &'a Pairing,
     for_batches: Pairing,
     triage: Mutex<(Mismatches<'a>, Faults<'a>)>,
@@ -35,7 +35,7 @@ struct Tally {
 }
 
 /// The counts are valid even if a worker panicked, and the panic itself ends the run.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

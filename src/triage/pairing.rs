@@ -1,13 +1,13 @@
 //! The two sources of layouts that are compared on one target.
 
 use super::lane::{BATCH_PATIENCE, Lane};
-use super::{Evidence, Finding, FindingKind, TargetSummary, repro};
 use crate::abi::Abi;
 use crate::compare::agree;
 use crate::ctype::{Layout, Unit};
 use crate::generate::{Dialect, Feature};
 use crate::model::{Layouts, Rule};
 use crate::probe::{BatchFailure, Prober, sift};
+use crate::results::{Evidence, Finding, FindingKind, TargetSummary, repro};
 use crate::rig::Rig;
 use crate::syntax::print;
 use crate::toolchain::Failure;
@@ -23,7 +23,7 @@ pub struct Pairing {
 
 /// What the two sources said of one case.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     /// By the model or the other compiler. It is empty if the model finds the case invalid.
     pub expected: Vec<Layout>,
     pub observed: Vec<Layout>,
@@ -62,7 +62,7 @@ impl Pairing {
     }
 
     /// Asks both sources. `model` has the expected ABI, and counts its rules whichever is the judge.
-    pub(super) fn compare(&self, units: &[&Unit], model: &mut Layouts) -> Result<Vec<Outcome>, BatchFailure> {
+    pub(crate) fn compare(&self, units: &[&Unit], model: &mut Layouts) -> Result<Vec<Outcome>, BatchFailure> {
         let observed = self.observe(units)?;
         let mut other = self.against.as_ref().map(|other| other.prober.observe(units)).transpose()?.map(Vec::into_iter);
         let outcome = |(unit, observed): (&&Unit, _)| {
@@ -73,7 +73,7 @@ impl Pairing {
         Ok(units.iter().zip(observed).map(outcome).collect())
     }
 
-    pub(super) fn compare_one(&self, unit: &Unit) -> Result<Outcome, Failure> {
+    pub(crate) fn compare_one(&self, unit: &Unit) -> Result<Outcome, Failure> {
         let outcomes = self.compare(&[unit], &mut Layouts::new(self.expected_abi())).map_err(|batch| batch.failure)?;
         Ok(outcomes.into_iter().next().unwrap_or_default())
     }
@@ -131,7 +131,7 @@ impl Pairing {
 
 impl TargetSummary {
     /// The line of a prober's target, before any case.
-    pub(super) fn of(prober: &Prober) -> Self {
+    pub(crate) fn of(prober: &Prober) -> Self {
         Self {
             target: prober.compiler().target().name().to_owned(),
             compiler: prober.compiler().identity().to_string(),

@@ -43,7 +43,7 @@ pub(crate) fn program(evidence: &Evidence, byte_order: ByteOrder) -> String {
 }
 
 /// The case, with the code that the compiler got wrong.
-pub(super) fn of_miscompilation(evidence: &Evidence, fault: &Miscompilation) -> String {
+pub(crate) fn of_miscompilation(evidence: &Evidence, fault: &Miscompilation) -> String {
     format!("{}\n{}", evidence.source, fault.program)
 }
 

@@ -1,12 +1,13 @@
 //! Shrinks a user's header to a minimal case for each cause.
 
 use super::shortened::{bit_fields, is_huge};
-use super::{Finding, Pairing, TargetSummary};
 use crate::compare::first_difference;
 use crate::ctype::Subject;
 use crate::header::Header;
 use crate::reduce::{slice, slice_all};
+use crate::results::{Finding, TargetSummary};
 use crate::toolchain::Failure;
+use crate::triage::Pairing;
 
 /// Compares a reprint of `subjects`, and minimizes one record for each cause of a difference or failure.
 ///

@@ -5,17 +5,17 @@
 use std::cell::LazyCell;
 use std::time::Instant;
 
-use super::pairing::Outcome;
 use super::shortened::{bit_fields, is_huge, shortened, without_bit_fields};
-use super::{Evidence, Finding, FindingKind, Pairing, TargetSummary, repro};
 use crate::compare::first_difference;
 use crate::ctype::{Layout, NamedLayout, Subject, Unit};
 use crate::header::{Header, Source};
 use crate::model::Layouts;
 use crate::probe::{Method, Prober, sift};
 use crate::reduce::slice;
+use crate::results::{Evidence, Finding, FindingKind, TargetSummary, repro};
 use crate::syntax::print;
 use crate::toolchain::{Failure, Miscompilation};
+use crate::triage::{Outcome, Pairing};
 
 /// What was learned from some headers on one target.
 #[derive(Debug, Default)]

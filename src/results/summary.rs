@@ -177,7 +177,7 @@ pub struct Shard {
 impl Shard {
     const FORM: &str = "a shard is K/N, with K from 0 to N-1";
 
-    pub(super) fn checked(self) -> Result<Self, &'static str> {
+    pub(crate) fn checked(self) -> Result<Self, &'static str> {
         if self.index < self.count { Ok(self) } else { Err(Self::FORM) }
     }
 }

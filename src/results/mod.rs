@@ -1,0 +1,11 @@
+//! What a run compared and found, as data.
+
+mod finding;
+mod merge;
+pub(crate) mod repro;
+mod summary;
+
+pub(crate) use finding::checked_id;
+pub use finding::{Evidence, Finding, FindingKind};
+pub use merge::{MergeError, merge};
+pub use summary::{Replayed, Shard, Stale, Summary, TargetSummary, Verdict};

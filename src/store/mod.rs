@@ -1,0 +1,10 @@
+//! The files that outlive a run: its output folder, and the list of known findings.
+
+pub(crate) mod file;
+mod folder;
+mod known;
+mod results;
+
+pub use file::StoreError;
+pub use folder::{OutputFolder, ReportFile};
+pub use known::{Known, KnownFindings};
