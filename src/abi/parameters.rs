@@ -133,6 +133,8 @@ parameters! {
     incomplete_typedefs_are_weak: bool => either(
         "`aligned` on a typedef could not lower a record defined later, nor align a flexible array",
         "`aligned` on a typedef of an incomplete type counted like any other");
+    /// Whether `mode` drops the qualifiers of the type that it replaces, which `qualified_elements` can show.
+    mode_drops_qualifiers: bool => either("`mode` dropped a type's qualifiers", "`mode` kept a type's qualifiers");
     /// Whether `mode` keeps an alignment that an attribute gave the type which it replaces.
     mode_keeps_align: bool => either("`mode` kept a type's `aligned`", "`mode` dropped a type's `aligned`");
     /// Whether an array whose element's size is no multiple of its alignment is padded to one.

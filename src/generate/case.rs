@@ -145,3 +145,20 @@ pub(super) fn name(letter: u8, number: usize) -> Name {
     text[1..=digits.len()].copy_from_slice(digits);
     Name::new_inline(str::from_utf8(&text[..=digits.len()]).expect("it is ASCII"))
 }
+
+#[cfg(test)]
+mod tests {
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+    use crate::abi::Catalog;
+    use crate::syntax::print;
+
+    /// Findings name their case by seed and index. A change that moves this hash belongs in the changelog.
+    #[test]
+    fn a_seed_keeps_its_cases() {
+        let dialect = Dialect::imagined(&Catalog::built_in().target("x86_64-clang").unwrap().abi());
+        let text: String = (0..500).map(|index| print(&generate(7, index, &dialect))).collect();
+        assert_eq!(&format!("{:x}", Sha256::digest(text))[..16], "b2465b67d2cc4487");
+    }
+}

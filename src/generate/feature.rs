@@ -60,6 +60,38 @@ macro_rules! odd_bit_int_fields {
     };
 }
 
+/// Asserts that two identical typedefs, which are aligned before and after an attribute replaces their type, stay alike.
+macro_rules! atomic_twins {
+    ($name:literal, $replacement:literal) => {
+        concat!(
+            "typedef int a",
+            $name,
+            "@ __attribute__((aligned(1), ",
+            $replacement,
+            ", aligned(32)));\n",
+            "typedef int b",
+            $name,
+            "@ __attribute__((aligned(1), ",
+            $replacement,
+            ", aligned(32)));\n",
+            "struct s",
+            $name,
+            "@ { _Atomic a",
+            $name,
+            "@ a; }; struct t",
+            $name,
+            "@ { _Atomic b",
+            $name,
+            "@ b; };\n",
+            "_Static_assert(sizeof(struct s",
+            $name,
+            "@) == sizeof(struct t",
+            $name,
+            "@), \"\");\n"
+        )
+    };
+}
+
 features! {
     BitFields "bit-fields" Iso "struct s@ { int a : 3; };",
     Unions "unions" Iso "union u@ { int a; };",
@@ -114,7 +146,7 @@ features! {
     OddBitIntMsFields "odd-bit-int-ms-fields" Fragile odd_bit_int_fields!("__attribute__((ms_struct))"),
     AlignedWideBitIntFields "aligned-wide-bit-int-fields" Fragile "struct s@ { char a; _BitInt(65) b : 1 __attribute__((aligned(8))); };",
     OddBitIntsBesideFields "odd-bit-ints-beside-fields" Fragile "struct s@ { _BitInt(65) a; long long b : 33; };",
-    RealignedAtomics "realigned-atomics" Fragile "typedef int a@ __attribute__((aligned(1), vector_size(8), aligned(32))), b@ __attribute__((aligned(1), vector_size(8), aligned(32))); struct s@ { _Atomic a@ a; }; struct t@ { _Atomic b@ b; }; _Static_assert(sizeof(struct s@) == sizeof(struct t@), \"\");",
+    RealignedAtomics "realigned-atomics" Fragile concat!(atomic_twins!("v", "vector_size(8)"), atomic_twins!("m", "mode(HI)")),
     OddVectors "odd-vectors" Varies "typedef char t@ __attribute__((vector_size(3)));",
     RivalStructAttributes "rival-struct-attributes" Varies "struct s@ { int a; } __attribute__((ms_struct, gcc_struct));",
     AtomicArrayTypedefs "atomic-array-typedefs" Varies "typedef _Atomic int t@[2]; struct s@ { t@ a; };",

@@ -78,7 +78,8 @@ fn requalified_typedef(case: &mut Case) -> Option<Member> {
     if case.uses(Feature::Arrays, 4) && (!made.atomic || case.allows(Feature::AtomicArrayTypedefs)) {
         made = case.array_of(made, Some(2));
     }
-    let typedef = case.define_typedef(made, None);
+    let mode = case.mode(&mut made, 2);
+    let typedef = case.define_typedef(made, mode);
     let in_array = case.can_repeat(&typedef) && case.uses(Feature::Arrays, 2);
     Some(last(if in_array { case.array_of(typedef, Some(2)) } else { qualified(typedef, false) }.ty))
 }

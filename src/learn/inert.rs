@@ -49,6 +49,10 @@ pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'stat
                 "neither a qualifier nor the default packing changes its alignment",
             )
         }
+        "mode_drops_qualifiers" => (
+            abi.qualified_elements != QualifiedElements::LoseTypedef,
+            "a qualifier inside a typedef changes no alignment",
+        ),
         "qualified_elements" => (
             both(&|abi| abi.qualified_elements != QualifiedElements::LoseTypedef)
                 && abi.atomic_align_limit <= Some(Align::ONE),

@@ -169,7 +169,7 @@ impl Shape {
         };
         let kept = abi.mode_keeps_align && self.align.explicit && self.align.value != shape.align.value;
         let shape = if kept { shape.aligned(self.align.value) } else { shape };
-        Ok(Self { qualifiers: self.qualifiers, ..shape })
+        Ok(if abi.mode_drops_qualifiers { shape } else { Self { qualifiers: self.qualifiers, ..shape } })
     }
 
     /// A vector is aligned to its size, whatever its element's alignment (corpus: wide-vector).
