@@ -2,7 +2,7 @@
 //!
 //! A [`ctype::Unit`] holds C types, an [`abi::Abi`] describes a compiler for a target, and [`model::Layouts`] is a pure
 //! function of the two. With `default-features = false`, no more is built. The feature `syntax` adds the reader of
-//! headers, `harness` all that runs compilers, and `cli` the command.
+//! headers, `harness` the generator and the probes of real compilers, and `cli` the command.
 //!
 //! # A type built in Rust
 //!
@@ -18,43 +18,52 @@
 #![cfg_attr(feature = "syntax", doc = concat!("# A header\n```\n", include_str!("../examples/header.rs"), "```"))]
 
 pub mod abi;
-#[cfg(feature = "harness")]
-pub mod campaign;
-#[cfg(feature = "harness")]
-pub mod check;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
 pub mod compare;
-#[cfg(feature = "harness")]
-pub mod corpus;
 pub mod ctype;
-#[cfg(feature = "harness")]
-pub mod fit;
-#[cfg(feature = "harness")]
-pub mod generate;
+pub mod model;
+
 #[cfg(feature = "syntax")]
 pub mod header;
-#[cfg(feature = "cli")]
-pub mod instance;
+#[cfg(feature = "syntax")]
+pub mod syntax;
+
 #[cfg(feature = "harness")]
-pub mod learn;
-pub mod model;
+pub mod generate;
 #[cfg(feature = "harness")]
 pub mod probe;
 #[cfg(feature = "harness")]
-pub mod reduce;
-#[cfg(feature = "cli")]
-pub mod report;
-#[cfg(feature = "harness")]
-pub mod results;
-#[cfg(feature = "harness")]
 pub mod rig;
 #[cfg(feature = "harness")]
-pub mod store;
-#[cfg(feature = "syntax")]
-pub mod syntax;
-#[cfg(feature = "harness")]
 pub mod toolchain;
-#[cfg(feature = "harness")]
-pub mod triage;
+
+#[cfg(feature = "cli")]
+mod campaign;
+#[cfg(feature = "cli")]
+mod check;
+#[cfg(feature = "cli")]
+mod fit;
+#[cfg(feature = "cli")]
+mod reduce;
+#[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
+mod store;
+#[cfg(feature = "cli")]
+mod triage;
+
+// Public only for the binary and its tests.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod corpus;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod instance;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod learn;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod results;

@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
+use super::options::Format;
+use crate::report::Listing;
 use crate::toolchain::{Failure, Stop, ToolError};
 
 /// How a command ends. Where several apply, the greatest does.
@@ -38,6 +40,14 @@ pub fn say(line: impl std::fmt::Display) {
 /// Writes results on stdout. A reader that has gone is no error, and leaves the exit code as it is.
 pub fn emit(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     emit_to(anstream::stdout().lock(), write)
+}
+
+/// Writes a listing on stdout.
+pub fn emit_listing(listing: &Listing, format: Format) -> io::Result<()> {
+    emit(|out| match format {
+        Format::Text => out.write_all(listing.text.as_bytes()),
+        Format::Json => writeln!(out, "{:#}", listing.json),
+    })
 }
 
 /// As [`emit`], for results that have no colours to take out. It is quicker.

@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use clap::Args;
-use serde_json::json;
 
 use super::cases::fresh_seed;
-use super::exit::{Exit, emit, say};
+use super::exit::{Exit, emit_listing, say};
 use super::options::{Format, launcher};
 use crate::generate::Features;
-use crate::learn::{Learned, Request, learn};
+use crate::learn::{Request, learn};
+use crate::report;
 use crate::toolchain::{CommandLine, Overrides};
 
 #[derive(Args)]
@@ -60,29 +60,8 @@ impl Learn {
             features: self.features,
         };
         let learned = learn(&request, &launcher(self.jobs, self.timeout))?;
-        let text = if self.format == Format::Json {
-            format!("{:#}\n", to_json(&self.name, &learned))
-        } else {
-            learned.text.clone()
-        };
-        emit(|out| out.write_all(text.as_bytes()))?;
+        emit_listing(&report::learn::learned(&self.name, &learned), self.format)?;
         say(format!("{}\n{}", learned.verdict(), learned.shortcomings()).trim_end());
         Ok(if learned.is_exact() { Exit::Clean } else { Exit::Differs })
     }
-}
-
-fn to_json(name: &str, learned: &Learned) -> serde_json::Value {
-    let (agreed, compared) = learned.agreement();
-    json!({
-        "format": 1,
-        "target": name,
-        "exact": learned.is_exact(),
-        "extends": learned.base,
-        "changes": learned.changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        "targets_file": learned.text,
-        "seed": learned.validation.seed,
-        "cases": compared,
-        "agreed": agreed,
-        "findings": learned.shown_findings(),
-    })
 }

@@ -20,7 +20,6 @@ mod reduce;
 mod replay;
 mod sensitivity;
 mod targets;
-mod vetting;
 
 use std::process::ExitCode;
 

@@ -3,10 +3,11 @@
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use super::exit::say;
 use crate::campaign::Selection;
+use crate::report::run::counted;
 use crate::results::Summary;
 
 /// How often a plain line is printed, and the output folder is brought up to date.
@@ -42,8 +43,7 @@ impl Progress {
             .deadline
             .map_or(0.0, |end| self.start.elapsed().div_duration_f64(end.saturating_duration_since(self.start)));
         let done = by_time.max(cases as f64 / self.cases as f64).min(1.0);
-        let message =
-            format!("{} cases, {findings} finding{}", HumanCount(cases), if findings == 1 { "" } else { "s" });
+        let message = format!("{}, {}", counted(cases, "case"), counted(findings as u64, "finding"));
         self.bar.set_position((done * STEPS as f64) as u64);
         self.bar.set_message(message.clone());
 

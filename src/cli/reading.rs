@@ -9,9 +9,9 @@ use anyhow::Context;
 use super::exit::{Exit, say};
 use super::input::{InputOptions, report_assertions};
 use super::options::TargetOptions;
-use super::vetting;
 use crate::abi::{Abi, Catalog, Family, Target, Version};
 use crate::header::{Header, Source};
+use crate::learn::{is_described, vet};
 use crate::report::layout::{DiffReport, Sheet};
 use crate::toolchain::{CommandLine, Compiler, ToolError};
 
@@ -57,13 +57,13 @@ impl<'a> Reading<'a> {
         };
         let mut reading =
             Self { target, headers: Vec::new(), sources, input, options, command, compiler: OnceCell::new() };
-        let is_described = vetting::is_described(target, &reading.command);
+        let is_described = is_described(target, &reading.command);
         if is_described && let Some(headers) = reading.read_without_compiler()? {
             return Ok(Self { headers, ..reading });
         }
         let abi = match reading.compiler() {
             Ok(compiler) if is_described && compiler.identity().family == target.family() => compiler.abi(),
-            Ok(compiler) => vetting::checked_abi(compiler, catalog)?,
+            Ok(compiler) => vet(compiler, catalog)??,
             // A header needs the preprocessor, and reading it will say so.
             Err(_) if is_described => reading.abi(None),
             Err(error) => {

@@ -1,14 +1,13 @@
 //! `layoutsmith sensitivity`
 
 use clap::Args;
-use serde_json::json;
 
 use super::cases::fresh_seed;
-use super::exit::{Exit, emit};
+use super::exit::{Exit, emit_listing};
 use super::options::{Format, TargetOptions};
-use crate::learn::{Exposure, exposures, why_inert};
 use crate::probe::Method;
 use crate::rig::Rig;
+use crate::{learn, report};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -31,29 +30,11 @@ pub struct Sensitivity {
 impl Sensitivity {
     pub fn run(self) -> anyhow::Result<Exit> {
         let seed = self.seed.unwrap_or_else(fresh_seed);
-        let (mut text, mut targets, mut exit) = (format!("seed {seed}\n"), Vec::new(), Exit::Clean);
+        let mut targets = Vec::new();
         for compiler in self.targets.compilers(&self.targets.catalog()?, &self.targets.launcher())? {
-            let rig = Rig::new(compiler, Some(Method::Object))?;
-            text += &format!("\n{}\n   cases  change\n", rig.name());
-            let mut changes = Vec::new();
-            for Exposure { change, cases } in exposures(&rig.abi, &rig.dialect, seed, self.count) {
-                let inert = cases.map_or_else(|| why_inert(&rig.abi, &change, &rig.dialect), |_| None);
-                text += &match (cases, inert) {
-                    (Some(cases), _) => format!("{cases:>8}  {change}\n"),
-                    (None, Some(reason)) => format!("       -  {change}: {reason}\n"),
-                    (None, None) => {
-                        exit = Exit::Differs;
-                        format!("  MISSED  {change}\n")
-                    }
-                };
-                changes.push(json!({"change": change.to_string(), "cases": cases, "no_effect": inert}));
-            }
-            targets.push(json!({"target": rig.name(), "changes": changes}));
+            targets.push(learn::Sensitivity::of(&Rig::new(compiler, Some(Method::Object))?, seed, self.count));
         }
-        if self.format == Format::Json {
-            text = format!("{:#}\n", json!({"format": 1, "seed": seed, "targets": targets}));
-        }
-        emit(|out| out.write_all(text.as_bytes()))?;
-        Ok(exit)
+        emit_listing(&report::learn::sensitivity(seed, &targets), self.format)?;
+        Ok(if targets.iter().any(learn::Sensitivity::misses_any) { Exit::Differs } else { Exit::Clean })
     }
 }

@@ -33,9 +33,14 @@ impl Sample<'_> {
 }
 
 /// How many of `samples` `abi` predicts.
-pub fn agreeing(abi: &Abi, samples: &[Sample]) -> usize {
+fn agreeing(abi: &Abi, samples: &[Sample]) -> usize {
     let mut layouts = Layouts::new(abi);
     samples.iter().filter(|sample| sample.agrees(&mut layouts)).count()
+}
+
+/// How many of `samples` `abi` gets wrong.
+pub fn misses(abi: &Abi, samples: &[Sample]) -> usize {
+    samples.len() - agreeing(abi, samples)
 }
 
 /// Every change is tried on this many wrong cases, and only the best few on all.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use toml::Value;
 
+use super::runner::Runner;
 use crate::abi::{Change, Target};
 use crate::toolchain::Compiler;
 
@@ -12,8 +13,7 @@ pub(super) struct Description<'a> {
     pub name: &'a str,
     pub base: &'a Target,
     pub compiler: &'a Compiler,
-    /// How its programs run: the command, and the built-in target that lends its start code if one does.
-    pub runner: Option<(String, Option<&'a Target>)>,
+    pub runner: Option<Runner<'a>>,
     pub changes: Vec<Change>,
 }
 
@@ -37,8 +37,8 @@ impl Description<'_> {
         let base = self.base;
         set("cc", &self.compiler.command().to_string(), "");
         set("package", "", base.package().unwrap_or_default());
-        set("run", self.runner.as_ref().map_or("none", |(command, _)| command), base.runner().unwrap_or("none"));
-        if let Some((_, lender)) = self.runner {
+        set("run", self.runner.as_ref().map_or("none", |runner| &runner.command), base.runner().unwrap_or("none"));
+        if let Some(Runner { lender, .. }) = self.runner {
             set("link", lender.map_or("", Target::link_flags), base.link_flags());
             set(
                 "start",

@@ -2,16 +2,17 @@
 
 use rayon::prelude::*;
 
-use super::description::{Description, comment};
+use super::Learned;
+use super::description::Description;
 use super::measurement::measure;
-use super::runner::start_lender;
+use super::observations::Observations;
+use super::runner::{Runner, start_lender};
 use crate::abi::{Abi, Catalog, CatalogError, Change, Family, Target};
 use crate::campaign::{Selection, fuzz};
-use crate::ctype::{Layout, Unit};
-use crate::fit::{Sample, agreeing, fit};
-use crate::generate::{Features, generate};
-use crate::probe::{Method, Prober, sift};
-use crate::results::{Finding, FindingKind, Summary};
+use crate::fit::{Sample, fit, misses};
+use crate::generate::Features;
+use crate::probe::{Method, Prober};
+use crate::results::{FindingKind, Summary};
 use crate::rig::Rig;
 use crate::toolchain::{Compiler, Failure, Launcher, Overrides, ToolError};
 use crate::triage::Pairing;
@@ -27,8 +28,6 @@ const BASES_FITTED: usize = 2;
 const FIRST_VALIDATION: u64 = 1000;
 /// How often what validation finds may go back into training.
 const ROUNDS: u64 = 3;
-/// How many unexplained cases the file shows.
-const CASES_SHOWN: usize = 5;
 
 /// What to learn.
 #[derive(Clone, Debug)]
@@ -43,64 +42,6 @@ pub struct Request<'a> {
     pub count: u64,
     /// The features that cases may use.
     pub features: Features,
-}
-
-/// The best description of a compiler.
-#[derive(Clone, Debug)]
-pub struct Learned {
-    /// The targets file.
-    pub text: String,
-    /// The built-in target that it extends.
-    pub base: String,
-    /// What differs from that.
-    pub changes: Vec<Change>,
-    /// The run of fresh cases on the file as it is. Its mismatches are what no parameter explains.
-    pub validation: Summary,
-}
-
-impl Learned {
-    /// How many cases the description predicted, and how many were compared.
-    pub fn agreement(&self) -> (u64, u64) {
-        let target = &self.validation.targets[0];
-        let compared = target.cases - target.failures;
-        (compared - target.mismatches, compared)
-    }
-
-    /// Whether it predicted every case.
-    pub fn is_exact(&self) -> bool {
-        self.validation.targets[0].mismatches == 0
-    }
-
-    /// The result in a sentence.
-    pub fn verdict(&self) -> String {
-        let ((agreed, compared), seed) = (self.agreement(), self.validation.seed.unwrap_or_default());
-        if self.is_exact() {
-            return format!("Validated: all {compared} fresh cases agree (seed {seed}).");
-        }
-        // Rounded down, so that it never says 100.
-        let hundredths = agreed * 10_000 / compared;
-        let share = format!("{}.{:02}%", hundredths / 100, hundredths % 100);
-        format!(
-            "NOT EXACT: no setting of the parameters fits. {agreed} of {compared} fresh cases agree ({share}, seed {seed})."
-        )
-    }
-
-    /// The most frequent of the minimized cases that the description does not cover.
-    pub fn shown_findings(&self) -> &[Finding] {
-        &self.validation.findings[..self.validation.findings.len().min(CASES_SHOWN)]
-    }
-
-    /// [`Learned::shown_findings`], as text.
-    pub fn shortcomings(&self) -> String {
-        let findings = &self.validation.findings;
-        let case = |finding: &Finding| {
-            let source: String = finding.evidence.source.lines().map(|line| format!("    {line}\n")).collect();
-            format!("{} (cases: {})\n{source}", finding.cause, finding.count)
-        };
-        let more = findings.len().checked_sub(CASES_SHOWN).filter(|&more| more > 0);
-        let more = more.map(|more| format!("and {more} rarer ones, which `fuzz` with this file reports\n"));
-        self.shown_findings().iter().map(case).chain(more).collect()
-    }
 }
 
 /// Why nothing was learned.
@@ -131,14 +72,15 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
     let (measured, mut training) = (measured.map_err(broken)?, training.map_err(broken)?);
 
     for round in 1.. {
-        let samples: Vec<_> =
-            training.iter().map(|(unit, observed)| Sample { unit, observed, byte_order: rig.abi.byte_order }).collect();
+        let samples = training.samples(rig.abi.byte_order);
         let (base, changes) = nearest(&catalog, &compiler, &measured, &samples);
-        let runner = compiler
-            .runner()
-            .map(|runner| start_lender(&compiler, base, &catalog).map(|lender| (runner.to_string(), lender)));
-        let description =
-            Description { name: request.name, base, compiler: &compiler, runner: runner.transpose()?, changes };
+        let runner = match compiler.runner() {
+            Some(command) => {
+                Some(Runner { command: command.to_string(), lender: start_lender(&compiler, base, &catalog)? })
+            }
+            None => None,
+        };
+        let description = Description { name: request.name, base, compiler: &compiler, runner, changes };
         let seed = request.seed.wrapping_add(round);
         // A description that fails on a few cases need not be tried on many.
         let mut validation = validate(&description, &rig, request, seed, request.count.min(FIRST_VALIDATION))?;
@@ -152,36 +94,24 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
         let mismatches = validation.findings.iter().filter(|finding| finding.kind == FindingKind::Mismatch);
         let hopeless = mismatches.count() > 2 * indices.len();
         if indices.is_empty() || hopeless || round == ROUNDS {
-            let mut learned = Learned {
-                text: description.to_toml(),
-                base: base.name().to_owned(),
-                changes: description.changes,
-                validation,
-            };
-            let heading =
-                format!("Learned from {}.\n{}\n{}", compiler.identity(), learned.verdict(), learned.shortcomings());
-            learned.text.insert_str(0, &comment(&heading));
-            return Ok(learned);
+            return Ok(Learned::new(description, validation));
         }
-        training.extend(observe(&rig, request, seed, indices).map_err(broken)?);
+        training.append(observe(&rig, request, seed, indices).map_err(broken)?);
     }
     unreachable!("the last round returns")
 }
 
 /// The cases that the compiler takes, with their layouts. Validation reports those that it does not.
-fn observe(rig: &Rig, request: &Request, seed: u64, indices: Vec<u64>) -> Result<Vec<(Unit, Vec<Layout>)>, Failure> {
+fn observe(rig: &Rig, request: &Request, seed: u64, indices: Vec<u64>) -> Result<Observations, Failure> {
     let (dialect, prober) = (rig.dialect.limited_to(request.features), rig.prober.hurried(5));
     let size = if prober.compiler().identity().family == Family::Other { SMALL_TRAINING_BATCH } else { TRAINING_BATCH };
-    let batches = indices.par_chunks(size).map(|indices| {
-        let units: Vec<_> = indices.iter().map(|&index| generate(seed, index, &dialect)).collect();
-        let observed = sift(&Vec::from_iter(&units), &mut |batch| prober.observe(batch))?;
-        Ok(units
-            .into_iter()
-            .zip(observed)
-            .filter_map(|(unit, observed)| Some((unit, observed.ok()?)))
-            .collect::<Vec<_>>())
-    });
-    Ok(batches.collect::<Result<Vec<_>, Failure>>()?.concat())
+    let batches: Vec<_> = indices
+        .par_chunks(size)
+        .map(|indices| Observations::gather(&prober, &dialect, seed, indices))
+        .collect::<Result<_, _>>()?;
+    let mut all = Observations::default();
+    batches.into_iter().for_each(|batch| all.append(batch));
+    Ok(all)
 }
 
 /// The built-in target that fits best with the fewest changes, and those changes.
@@ -191,9 +121,7 @@ fn nearest<'a>(
     measured: &[Change],
     samples: &[Sample],
 ) -> (&'a Target, Vec<Change>) {
-    let rank = |described: &Abi, abi: &Abi, samples: &[Sample]| {
-        (samples.len() - agreeing(abi, samples), described.changes_to(abi).len())
-    };
+    let rank = |described: &Abi, abi: &Abi, samples: &[Sample]| (misses(abi, samples), described.changes_to(abi).len());
     let mut bases: Vec<_> = catalog.targets().map(|target| (target, compiler.for_target(target).abi())).collect();
     let ranking = &samples[..samples.len().min(RANKING_CASES)];
     bases.sort_by_cached_key(|(_, described)| rank(described, &described.with(measured), ranking));

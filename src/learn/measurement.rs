@@ -38,7 +38,7 @@ pub(super) fn measure(rig: &Rig) -> Result<Vec<Change>, Failure> {
 }
 
 /// The measured values of the parameters that layouts show seldom or never.
-pub fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
+pub(super) fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
     let question = |values: &[&str]| Question {
         values: values.iter().map(|&value| value.into()).collect(),
         ..Question::default()
@@ -49,7 +49,10 @@ pub fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
         question(&["sizeof((void)0, *(__builtin_va_list *)0) != sizeof(__builtin_va_list)"]),
         question(&["sizeof((__builtin_va_list)0)"]),
     ])?;
-    let format = match answers[1].as_deref() {
+    let [char_signed, long_double, va_list_decays, va_list_cast] = &answers[..] else {
+        unreachable!("each question has an answer")
+    };
+    let format = match long_double.as_deref() {
         Ok([64, 16382]) => Some(WideFloat::M68k),
         Ok([64, _]) => Some(WideFloat::X87),
         Ok([106, _]) => Some(WideFloat::DoubleDouble),
@@ -58,9 +61,9 @@ pub fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
     };
     let abi = Abi {
         byte_order: rig.prober.byte_order(),
-        char_signed: answers[0] == Ok(vec![1]),
+        char_signed: *char_signed == Ok(vec![1]),
         tagged_anonymous_members: rig.dialect.features().has(Feature::TaggedAnonymous),
-        va_list_kind: match (answers[2].as_deref(), &answers[3]) {
+        va_list_kind: match (va_list_decays.as_deref(), va_list_cast) {
             (Ok([1]), _) => VaListKind::Array,
             (Ok(_), Err(_)) => VaListKind::Struct,
             _ => VaListKind::Pointer,

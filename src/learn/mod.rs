@@ -1,13 +1,19 @@
-//! Infers an unknown compiler's ABI from its behaviour, and measures how soon cases expose a wrong parameter.
+//! Asks which parameters a compiler has: infers them, vets those of a description, and measures how soon cases expose a
+//! wrong one.
 
 mod description;
 mod inert;
 mod inference;
+mod learned;
 mod measurement;
+mod observations;
 mod runner;
 mod sensitivity;
+mod vetting;
 
 pub use inert::why_inert;
-pub use inference::{LearnError, Learned, Request, learn};
-pub use measurement::beyond_layouts;
+pub(crate) use inference::{LearnError, Request, learn};
+pub(crate) use learned::Learned;
+pub(crate) use sensitivity::Sensitivity;
 pub use sensitivity::{Exposure, exposures};
+pub(crate) use vetting::{is_described, vet};

@@ -1,8 +1,12 @@
-//! Which targets can be tested on this machine.
+//! What `targets` lists: which targets can be tested on this machine, their parameters, and the features of cases.
 
 use serde::Serialize;
+use serde_json::json;
 
-use crate::abi::Target;
+use super::Listing;
+use super::grid::columns;
+use crate::abi::{Parameter, Target};
+use crate::generate::{Feature, Features};
 use crate::probe::{Method, Prober};
 use crate::toolchain::ToolError;
 
@@ -47,7 +51,7 @@ impl Status {
 }
 
 /// One line a target.
-pub fn table(statuses: &[Status]) -> String {
+pub fn statuses(statuses: &[Status]) -> Listing {
     let rows = statuses.iter().map(|status| {
         let install = status.install.as_ref().map(|packages| format!("; apt install {packages}")).unwrap_or_default();
         let or_dash = |cell: &Option<String>| cell.clone().unwrap_or_else(|| "-".to_owned());
@@ -62,9 +66,40 @@ pub fn table(statuses: &[Status]) -> String {
     });
     let rows: Vec<_> =
         std::iter::once(["target", "usable", "compiler", "probe", "note"].map(str::to_owned)).chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let [first, second, third, fourth] = [0, 1, 2, 3].map(width);
-    rows.iter()
-        .map(|[a, b, c, d, note]| format!("{a:first$}  {b:second$}  {c:third$}  {d:fourth$}  {note}\n"))
-        .collect()
+    Listing { text: columns(&rows, usize::MAX), json: json!({"format": 1, "targets": statuses}) }
+}
+
+/// The parameters of an ABI, with their values on `targets`.
+pub fn parameters(targets: &[&Target]) -> Listing {
+    let abis: Vec<_> = targets.iter().map(|target| (target.name(), target.abi())).collect();
+    let (mut text, mut list) = (String::new(), Vec::new());
+    for parameter in Parameter::all() {
+        let choices: Vec<_> = parameter.choices().map(|choice| choice.value()).collect();
+        let values: Vec<_> = abis.iter().map(|(name, abi)| (*name, parameter.of(abi).value())).collect();
+        let form = if choices.iter().any(|choice| choice.starts_with('[')) {
+            "[size, alignment]".to_owned()
+        } else {
+            choices.join(" | ")
+        };
+        text += &format!("{} = {form}\n    {}\n", parameter.name, parameter.description);
+        text.extend(values.iter().map(|(name, value)| format!("    {name}: {value}\n")));
+        let values: serde_json::Map<_, _> =
+            values.into_iter().map(|(name, value)| (name.to_owned(), value.into())).collect();
+        list.push(
+            json!({"name": parameter.name, "description": parameter.description, "form": form, "values": values}),
+        );
+    }
+    Listing { text, json: json!({"format": 1, "parameters": list}) }
+}
+
+/// The features that cases may use.
+pub fn features() -> Listing {
+    let iso = |feature: Feature| Features::iso().has(feature);
+    let line = |feature: Feature| {
+        let example = feature.example().replace('@', "").replace('\n', "  ");
+        format!("{:<20} {:<3}  {example}\n", feature.name(), if iso(feature) { "iso" } else { "" })
+    };
+    let list: Vec<_> =
+        Features::ALL.iter().map(|feature| json!({"name": feature.name(), "iso": iso(feature)})).collect();
+    Listing { text: Features::ALL.iter().map(line).collect(), json: json!({"format": 1, "features": list}) }
 }

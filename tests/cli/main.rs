@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod abi_choice;
+mod architecture;
 mod causes;
 mod check;
 mod corpus;

@@ -6,10 +6,10 @@ use serde::Serialize;
 
 use super::Sheet;
 use super::diff::{Aspect, Difference, Kind, differences};
-use super::grid::{DIFFERS, Grid, PLAIN, QUIET, Side, TITLE};
 use super::json::{FORMAT, write_document};
 use super::wording::{amount, counted};
 use crate::ctype::ByteOrder;
+use crate::report::grid::{DIFFERS, Grid, PLAIN, QUIET, Side, TITLE};
 
 /// All that differs between two targets in some headers.
 #[derive(Serialize)]

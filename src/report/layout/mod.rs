@@ -6,7 +6,6 @@ mod asserts;
 mod diff;
 mod diff_report;
 mod explain;
-mod grid;
 mod json;
 mod outline;
 mod sheet;

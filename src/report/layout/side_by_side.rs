@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::io::{self, Write};
 
-use super::grid::{DIFFERS, Grid, PADDING, PLAIN, QUIET, Side, TITLE};
 use super::outline::{Content, Outline, Row};
 use super::table::{facts, offset_cell, waste};
 use super::{Options, explain};
 use crate::ctype::Bits;
+use crate::report::grid::{DIFFERS, Grid, PADDING, PLAIN, QUIET, Side, TITLE};
 
 /// Lines up lists by key. Each result has a list's item or none, and every list keeps its order where they agree.
 pub(super) fn line_up<K: Eq + Hash, T: Copy>(lists: Vec<Vec<(K, T)>>) -> Vec<Vec<Option<T>>> {

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use super::grid::{Grid, PADDING, PLAIN, QUIET, Side, TITLE};
 use super::outline::{Outline, Row, total};
 use super::wording::{amount, counted};
 use super::{Options, explain};
 use crate::ctype::{Attribute, Bits};
 use crate::model::RuleFamily;
+use crate::report::grid::{Grid, PADDING, PLAIN, QUIET, Side, TITLE};
 
 /// The mask of a wider bit-field is not spelled out.
 const LONGEST_MASK: u64 = 17;

@@ -5,12 +5,12 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::grid::{Grid, PADDING, PLAIN, QUIET, Side, TITLE};
 use super::json::{FORMAT, write_document};
 use super::wording::{amount, position};
 use super::{Entry, Options, Sheet};
 use crate::ctype::{Bits, ByteOrder, Size};
 use crate::instance::{Byte, Instance, Piece};
+use crate::report::grid::{Grid, PADDING, PLAIN, QUIET, Side, TITLE};
 
 /// The bytes in a line of the table, and of the dump.
 const ROW_BYTES: usize = 4;

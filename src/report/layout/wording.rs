@@ -1,12 +1,13 @@
 //! The words for positions, lengths and types that all views share.
 
 use crate::ctype::{Bits, Member, Type, Unit};
+use crate::report::plural::plural;
 use crate::syntax::declaration;
 
 /// `1 hole`, `2 holes`.
 pub(super) fn counted(count: impl Into<u128>, noun: &str) -> String {
     let count = count.into();
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{count} {}", plural(count, noun))
 }
 
 /// `3 bytes`, `5 bits`, `3 bytes 5 bits`.

@@ -1,8 +1,8 @@
 //! A finding's two layouts, row by row.
 
-use super::wording::columns;
 use crate::compare::{Difference, first_difference, same_span};
 use crate::ctype::{Align, Bits, NamedLayout, NamedSpan};
+use crate::report::grid::columns;
 use crate::results::Evidence;
 
 /// One record, as both sources see it.

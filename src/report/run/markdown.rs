@@ -2,6 +2,7 @@
 
 use super::comparison::side_by_side;
 use super::wording::{self, counted, printable};
+use crate::report::grid::columns;
 use crate::results::{Finding, Summary};
 use crate::store::ReportFile;
 
@@ -58,7 +59,7 @@ fn details(finding: &Finding) -> String {
     let circumstances: Vec<_> =
         wording::circumstances(evidence).into_iter().map(|(label, value)| [format!("{label}:"), value]).collect();
     let layouts = side_by_side(evidence, &finding.target);
-    let circumstances = wording::columns(&circumstances, usize::MAX);
+    let circumstances = columns(&circumstances, usize::MAX);
     let blocks = [("c", &evidence.source), ("text", &layouts), ("text", &evidence.messages), ("text", &circumstances)];
     let blocks = blocks.into_iter().filter(|(_, text)| !text.is_empty()).map(|(language, text)| fenced(language, text));
     format!("**Cause:** {}\n\n{}", escape(&finding.cause), blocks.collect::<Vec<_>>().join("\n"))

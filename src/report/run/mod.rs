@@ -11,7 +11,7 @@ use crate::results::Finding;
 use crate::store::ReportFile;
 
 pub use text::text;
-pub use wording::printable;
+pub use wording::{counted, printable};
 
 /// The reports that an output folder has beside `report.json`.
 pub const REPORTS: &[ReportFile] = &[junit::FILE, markdown::FILE, html::FILE];

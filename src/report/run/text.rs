@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::comparison::side_by_side;
-use super::wording::{self, columns, counted, printable};
+use super::wording::{self, counted, printable};
+use crate::report::grid::columns;
 use crate::results::{Finding, Replayed, Summary};
 
 /// How many lines of a compiler's messages are shown.

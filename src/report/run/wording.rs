@@ -1,5 +1,6 @@
 //! The phrases that all reports of a run share.
 
+use crate::report::plural::plural;
 use crate::results::{Evidence, Finding, Stale, Summary, TargetSummary};
 
 /// `text` without the control characters that a terminal would obey, and that XML cannot hold.
@@ -18,7 +19,7 @@ pub fn grouped(number: u64) -> String {
 
 /// A number of things, as in "1 case" and "2,000 cases".
 pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+    format!("{} {}", grouped(number), plural(number.into(), noun))
 }
 
 /// One count, added up over the targets.
@@ -107,20 +108,3 @@ pub fn circumstances(evidence: &Evidence) -> Vec<(&'static str, String)> {
     ];
     all.into_iter().filter(|(_, value)| !value.is_empty()).collect()
 }
-
-/// Rows as columns of even width. Those from `first_number` on are aligned to the right.
-pub fn columns<const N: usize>(rows: &[[String; N]], first_number: usize) -> String {
-    let widths: [usize; N] =
-        std::array::from_fn(|at| rows.iter().map(|row| row[at].chars().count()).fold(0, usize::max));
-    let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).enumerate().map(|(at, (cell, width))| {
-            let padding = " ".repeat(width.min(WIDEST_COLUMN).saturating_sub(cell.chars().count()));
-            if at < first_number { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
-        });
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
-}
-
-/// A longer cell sticks out, and does not widen every other row.
-const WIDEST_COLUMN: usize = 72;

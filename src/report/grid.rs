@@ -57,16 +57,29 @@ impl Grid {
     pub fn write(&self, out: &mut dyn Write, indent: &str) -> io::Result<()> {
         let widths: Vec<_> = (0..self.sides.len()).map(|column| self.width(column)).collect();
         for (style, cells) in &self.lines {
-            let padded = cells.iter().zip(&self.sides).zip(&widths).filter_map(|((cell, side), &width)| {
-                width.map(
-                    |width| if *side == Side::Left { format!("{cell:<width$}") } else { format!("{cell:>width$}") },
-                )
-            });
-            let text = padded.collect::<Vec<_>>().join("  ");
-            if !text.trim_end().is_empty() {
-                writeln!(out, "{indent}{style}{}{style:#}", text.trim_end())?;
+            let columns = cells.iter().zip(&self.sides).zip(&widths);
+            let text = aligned(columns.filter_map(|((cell, &side), &width)| Some((cell, side, width?))));
+            if !text.is_empty() {
+                writeln!(out, "{indent}{style}{text}{style:#}")?;
             }
         }
         Ok(())
     }
+}
+
+/// Plain rows, with every column kept. Those from `first_number` on are aligned to the right.
+pub(super) fn columns<const N: usize>(rows: &[[String; N]], first_number: usize) -> String {
+    let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).fold(0, usize::max).min(WIDEST_COLUMN);
+    let side = |at: usize| if at < first_number { Side::Left } else { Side::Right };
+    let widths: [usize; N] = std::array::from_fn(width);
+    rows.iter().map(|row| aligned((0..N).map(|at| (&row[at], side(at), widths[at]))) + "\n").collect()
+}
+
+/// One line of cells, each padded to its width.
+fn aligned<'a>(cells: impl Iterator<Item = (&'a String, Side, usize)>) -> String {
+    let padded = cells.map(|(cell, side, width)| match side {
+        Side::Left => format!("{cell:<width$}"),
+        Side::Right => format!("{cell:>width$}"),
+    });
+    padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
 }

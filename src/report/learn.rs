@@ -1,0 +1,43 @@
+//! What `learn` and `sensitivity` found out about a compiler's parameters.
+
+use serde_json::json;
+
+use super::Listing;
+use crate::learn::{Exposure, Learned, Sensitivity};
+
+/// The description of the target `name`. Its text is the targets file.
+pub fn learned(name: &str, learned: &Learned) -> Listing {
+    let (agreed, compared) = learned.agreement();
+    let json = json!({
+        "format": 1,
+        "target": name,
+        "exact": learned.is_exact(),
+        "extends": learned.base,
+        "changes": learned.changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        "targets_file": learned.text,
+        "seed": learned.validation.seed,
+        "cases": compared,
+        "agreed": agreed,
+        "findings": learned.shown_findings(),
+    });
+    Listing { text: learned.text.clone(), json }
+}
+
+/// How many cases of `seed` it took to expose each change on each target.
+pub fn sensitivity(seed: u64, targets: &[Sensitivity]) -> Listing {
+    let (mut text, mut list) = (format!("seed {seed}\n"), Vec::new());
+    for Sensitivity { target, exposures } in targets {
+        text += &format!("\n{target}\n   cases  change\n");
+        let mut changes = Vec::new();
+        for (Exposure { change, cases }, inert) in exposures {
+            text += &match (cases, inert) {
+                (Some(cases), _) => format!("{cases:>8}  {change}\n"),
+                (None, Some(reason)) => format!("       -  {change}: {reason}\n"),
+                (None, None) => format!("  MISSED  {change}\n"),
+            };
+            changes.push(json!({"change": change.to_string(), "cases": cases, "no_effect": inert}));
+        }
+        list.push(json!({"target": target, "changes": changes}));
+    }
+    Listing { text, json: json!({"format": 1, "seed": seed, "targets": list}) }
+}
