@@ -17,6 +17,13 @@ pub(super) fn asked_align(attribute: &Attribute) -> Option<Align> {
     }
 }
 
+impl Made {
+    /// Notes that the type may be aligned to what any of `attributes` asks for.
+    fn may_align_by(&mut self, attributes: &[Attribute]) {
+        attributes.iter().filter_map(asked_align).for_each(|align| self.may_align_to(align));
+    }
+}
+
 impl Case<'_> {
     pub(super) fn alignment(&mut self) -> Align {
         Align::covering(Size::from_bytes(self.dice.pick(&[1, 1, 2, 2, 2, 4, 4, 4, 8, 8, 8, 16, 16, 32, 32, 64, 128])))
@@ -50,7 +57,6 @@ impl Case<'_> {
 
     pub(super) fn record_attributes(&mut self) -> Vec<Attribute> {
         let mut list = Vec::from_iter(self.declspec(8));
-        let declspecs = list.len();
         let mut gnu = Vec::new();
         self.aligned(Feature::Aligned, 4, &mut gnu);
         self.insert_if(Feature::Packed, 4, Attribute::Packed, &mut gnu);
@@ -60,7 +66,7 @@ impl Case<'_> {
         }
         let order = self.dice.pick(&[ByteOrder::Little, ByteOrder::Big]);
         self.insert_if(Feature::StorageOrder, 16, Attribute::StorageOrder(order), &mut gnu);
-        list.splice(declspecs.., gnu);
+        list.extend(gnu);
         list
     }
 
@@ -80,7 +86,7 @@ impl Case<'_> {
         made.realigned |= replaced_at.is_some_and(|index| (made.aligned || index > 0) && index + 1 < list.len());
         made.aligned |= list.len() > usize::from(replacement.is_some());
         list.extend(self.declspec(6));
-        list.iter().filter_map(asked_align).for_each(|align| made.may_align_to(align));
+        made.may_align_by(&list);
         list
     }
 
@@ -103,7 +109,7 @@ impl Case<'_> {
             list.extend(self.alignas(made));
         }
         list.extend(self.declspec(16));
-        list.iter().filter_map(asked_align).for_each(|align| made.may_align_to(align));
+        made.may_align_by(&list);
         list
     }
 
@@ -112,7 +118,7 @@ impl Case<'_> {
         self.aligned(Feature::Aligned, 6, &mut list);
         self.insert_if(Feature::Packed, 8, Attribute::Packed, &mut list);
         list.extend(self.alignas(made));
-        list.iter().filter_map(asked_align).for_each(|align| made.may_align_to(align));
+        made.may_align_by(&list);
         list
     }
 

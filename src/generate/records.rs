@@ -1,6 +1,7 @@
 //! Makes records, their members and their bit-fields.
 
 use super::Feature;
+use super::attributes::asked_align;
 use super::case::{Case, Class, Made, name};
 use super::dialect::Bounds;
 use crate::ctype::{Align, Attribute, Event, Member, Record, RecordKind, Size, Type};
@@ -52,7 +53,7 @@ impl Case<'_> {
             (!untagged).then(|| name(if kind == RecordKind::Union { b'U' } else { b'S' }, self.unit.records.len()));
         let id = self.unit.declare_record(Record { kind, tag, ..Record::default() });
         self.unit.events.push(Event::Open(id));
-        let mut body = self.body(kind, depth);
+        let body = self.body(kind, depth);
         if self.uses(Feature::PackInside, 4) {
             self.pragmas(true);
         }
@@ -61,13 +62,13 @@ impl Case<'_> {
         let attributes = self.record_attributes();
         let mut bounds =
             Bounds { least_size: 0, most_size: body.most_size, grain: Align::ONE, most_align: body.most_align };
-        let asked = || attributes.iter().filter_map(super::attributes::asked_align);
-        bounds.most_align = asked().fold(bounds.most_align, Align::max);
+        bounds.most_align = attributes.iter().filter_map(asked_align).fold(bounds.most_align, Align::max);
         bounds.most_size += bounds.most_align.bytes() as u32;
         let sure = |attribute: &Attribute| if let Attribute::Aligned(align) = attribute { *align } else { Align::ONE };
-        let aligning = attributes.iter().filter(|attribute| super::attributes::asked_align(attribute).is_some());
+        let aligning = attributes.iter().filter(|attribute| asked_align(attribute).is_some());
         bounds.grain = aligning.map(sure).min().filter(|_| !body.hollow).unwrap_or(Align::ONE);
-        (self.unit[id].members, self.unit[id].attributes) = (std::mem::take(&mut body.members), attributes);
+        self.unit[id].members = body.members;
+        self.unit[id].attributes = attributes;
         Made { hollow: body.hollow, has_flexible: body.has_flexible, ..Made::new(id, bounds, Class::Other) }
     }
 

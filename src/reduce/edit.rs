@@ -4,14 +4,14 @@
 
 use std::ops::Range;
 
-use super::slice::definitions;
+use super::slice::{definitions, keep};
 use super::{pragma_edits, record_edits, type_edits};
 use crate::ctype::{Align, Attribute, EnumId, Mode, RecordId, Size, Type, TypedefId, Unit};
 
 /// A case that is being edited. What its roots no longer need is dropped afterwards.
 pub(super) struct Draft {
-    pub unit: Unit,
-    pub roots: Vec<Type>,
+    unit: Unit,
+    roots: Vec<Type>,
 }
 
 pub(super) type Edit = Box<dyn Fn(&mut Draft)>;
@@ -23,6 +23,13 @@ impl Edits {
     pub fn add(&mut self, edit: impl Fn(&mut Unit) + 'static) {
         self.0.push(Box::new(move |draft| edit(&mut draft.unit)));
     }
+}
+
+/// The case that `edit` makes of `unit`.
+pub(super) fn apply(edit: &Edit, unit: &Unit, roots: &[Type]) -> Unit {
+    let mut draft = Draft { unit: unit.clone(), roots: roots.to_vec() };
+    edit(&mut draft);
+    keep(&draft.unit, &draft.roots)
 }
 
 /// Every step from `unit`, those that remove the most first.

@@ -1,5 +1,7 @@
 //! Steps on pragmas.
 
+use std::collections::HashSet;
+
 use super::edit::{Edits, ranges, smaller};
 use crate::ctype::{Event, PackAction, PackArgument, Pragma, PragmaKind, Unit};
 
@@ -15,10 +17,10 @@ pub(super) fn drop_pragmas(unit: &Unit, edits: &mut Edits) {
     // A push and its pop often have to go together.
     for range in ranges(count).chain((1..count).map(|second| second - 1..second + 1)) {
         edits.add(move |unit| {
-            let mut numbers = 0..;
-            unit.events.retain(|event| {
-                !matches!(event, Event::Pragma(_)) || numbers.next().is_none_or(|number| !range.contains(&number))
-            });
+            let dropped: HashSet<_> =
+                positions(unit).skip(range.start).take(range.len()).map(|(index, _)| index).collect();
+            let events = std::mem::take(&mut unit.events).into_iter().enumerate();
+            unit.events = events.filter(|(index, _)| !dropped.contains(index)).map(|(_, event)| event).collect();
         });
     }
 }

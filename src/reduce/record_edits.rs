@@ -14,7 +14,8 @@ pub(super) fn drop_members(unit: &Unit, id: RecordId, edits: &mut Edits) {
         edits.add(move |unit| drop(unit[id].members.drain(range.clone())));
     }
     for last in 0..count {
-        for first in if count <= PAIRED_MEMBERS { 0..=last } else { last..=last } {
+        let earliest = if count <= PAIRED_MEMBERS { 0 } else { last };
+        for first in earliest..=last {
             edits.add(move |unit| {
                 let members = std::mem::take(&mut unit[id].members).into_iter().enumerate();
                 unit[id].members =
@@ -30,27 +31,35 @@ pub(super) fn simplify(unit: &Unit, id: RecordId, edits: &mut Edits) {
         edits.add(move |unit| hoist(unit, &Event::Open(id), &Event::Close(id)));
     }
     for (index, member) in unit[id].members.iter().enumerate() {
-        let mut change = |change: fn(&mut Member, Name, u32), width| {
-            edits.add(move |unit| {
-                let name = unit[id].members[index].name.clone().unwrap_or_else(|| unused_name(unit));
-                change(&mut unit[id].members[index], name, width);
-            });
-        };
-        change(|member, name, _| *member = Member::new(&name, Scalar::Char), 0);
-        change(|member, name, _| (member.name, member.width) = (Some(name), None), 0);
-        change(
-            |member, name, width| (member.name, member.width) = (Some(name), member.width.map(|own| own.max(width))),
-            1,
-        );
-        for width in smaller(member.width.unwrap_or(0).into()).filter(|&width| width > 0 || member.name.is_none()) {
-            change(|member, _, width| member.width = Some(width), width as u32);
-        }
+        simplify_member(member, id, index, edits);
         if let Some(inner) = unit.record_of(&member.ty) {
             edits.add(move |unit| flatten(unit, id, index, inner));
         }
         if let Type::Enum(inner) = *member.ty.base() {
             edits.add(move |unit| hoist(unit, &Event::Enum(inner), &Event::Enum(inner)));
         }
+    }
+}
+
+fn simplify_member(member: &Member, id: RecordId, index: usize, edits: &mut Edits) {
+    // These give the member a name if it has none.
+    let mut add_named = |change: fn(&mut Member, Name)| {
+        edits.add(move |unit| {
+            let name = unit[id].members[index].name.clone().unwrap_or_else(|| unused_name(unit));
+            change(&mut unit[id].members[index], name);
+        });
+    };
+    add_named(|member, name| *member = Member::new(&name, Scalar::Char));
+    add_named(|member, name| {
+        member.name = Some(name);
+        member.width = None;
+    });
+    add_named(|member, name| {
+        member.name = Some(name);
+        member.width = member.width.map(|width| width.max(1));
+    });
+    for width in smaller(member.width.unwrap_or(0).into()).filter(|&width| width > 0 || member.name.is_none()) {
+        edits.add(move |unit| unit[id].members[index].width = Some(width as u32));
     }
 }
 

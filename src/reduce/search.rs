@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::rename::renamed;
-use super::slice::{keep, roots};
+use super::slice::roots;
 use super::{edit, weight};
 use crate::ctype::Unit;
 
 /// The most nodes that the candidates of one test have together, so that a large case does not cost its square.
 const NODES_PER_TEST: u64 = 40_000;
+const LEAST_CANDIDATES_PER_TEST: u64 = 8;
 
 /// Where a search ended.
 #[derive(Clone, Debug)]
@@ -58,6 +59,7 @@ pub fn shrink<Proof, Error>(
     best
 }
 
+/// The first smaller case, one edit away, that has the property.
 fn step<Proof, Error>(
     unit: &Unit,
     refuted: &mut HashSet<u64>,
@@ -66,18 +68,16 @@ fn step<Proof, Error>(
     let fingerprint = |unit: &Unit| BuildHasherDefault::<DefaultHasher>::new().hash_one(unit);
     let (current, roots) = (weight(unit), roots(unit));
     let edits = edit::all(unit, &roots);
-    for page in edits.chunks((NODES_PER_TEST / current.nodes.max(1)).max(8) as usize) {
+    let per_test = (NODES_PER_TEST / current.nodes.max(1)).max(LEAST_CANDIDATES_PER_TEST);
+    for page in edits.chunks(per_test as usize) {
         let mut seen = HashSet::new();
         let mut candidates: Vec<_> = page
             .iter()
-            .map(|edit| {
-                let mut draft = edit::Draft { unit: unit.clone(), roots: roots.clone() };
-                edit(&mut draft);
-                keep(&draft.unit, &draft.roots)
-            })
+            .map(|edit| edit::apply(edit, unit, &roots))
             .filter(|candidate| weight(candidate) < current)
             .filter(|candidate| {
-                Some(fingerprint(candidate)).is_some_and(|key| !refuted.contains(&key) && seen.insert(key))
+                let key = fingerprint(candidate);
+                !refuted.contains(&key) && seen.insert(key)
             })
             .collect();
         candidates.sort_by_cached_key(weight);
@@ -104,7 +104,10 @@ mod tests {
     fn differing_cases() -> (Vec<Unit>, impl Fn(&Unit) -> bool) {
         let abis = ["i686-gcc", "i686-clang"].map(|name| Catalog::built_in().target(name).unwrap().abi());
         let dialect = Dialect::imagined(&abis[0]).and(&Dialect::imagined(&abis[1]));
-        let differs = move |unit: &Unit| matches!(abis.each_ref().map(|abi| Layouts::of(unit, abi).predict_all(unit)), [Ok(a), Ok(b)] if !agree(&a, &b));
+        let differs = move |unit: &Unit| {
+            let predictions = abis.each_ref().map(|abi| Layouts::of(unit, abi).predict_all(unit));
+            matches!(predictions, [Ok(a), Ok(b)] if !agree(&a, &b))
+        };
         ((0..).map(|index| generate(1, index, &dialect)).filter(&differs).take(40).collect(), differs)
     }
 
@@ -116,9 +119,7 @@ mod tests {
             let unit = shrink(case, (), test).unit;
             assert!(differs(&unit));
             for edit in edit::all(&unit, &roots(&unit)) {
-                let mut draft = edit::Draft { unit: unit.clone(), roots: roots(&unit) };
-                edit(&mut draft);
-                let next = keep(&draft.unit, &draft.roots);
+                let next = edit::apply(&edit, &unit, &roots(&unit));
                 assert!(weight(&next) >= weight(&unit) || !differs(&next), "{}\n{}", print(&unit), print(&next));
             }
         }

@@ -8,7 +8,7 @@ use crate::ctype::{
 };
 
 /// The type that an event defines.
-pub(super) fn defined(event: &Event) -> Option<Type> {
+fn defined(event: &Event) -> Option<Type> {
     match *event {
         Event::Open(id) | Event::Close(id) => Some(id.into()),
         Event::Enum(id) => Some(id.into()),
@@ -17,8 +17,12 @@ pub(super) fn defined(event: &Event) -> Option<Type> {
     }
 }
 
+fn is_definition(ty: &Type) -> bool {
+    matches!(ty, Type::Record(_) | Type::Enum(_) | Type::Typedef(_))
+}
+
 /// The types that are written in the definition of `definition`.
-pub(super) fn written<'a>(unit: &'a Unit, definition: &Type) -> Vec<&'a Type> {
+fn written<'a>(unit: &'a Unit, definition: &Type) -> Vec<&'a Type> {
     match *definition {
         Type::Record(id) => unit[id].members.iter().map(|member| &member.ty).collect(),
         Type::Enum(id) => unit[id].fixed.iter().collect(),
@@ -111,20 +115,25 @@ impl<'a> Copier<'a> {
         Self { from, keep_all, to: Unit::default(), tags, copies: HashMap::new() }
     }
 
-    fn copy(mut self, roots: &[Type]) -> Unit {
+    /// The definitions that `roots` need, and those of them that are anonymous members.
+    fn closure(&self, roots: &[Type]) -> (HashSet<Type>, HashSet<Type>) {
         let (mut needed, mut anonymous, mut waiting) = (HashSet::new(), HashSet::new(), roots.to_vec());
+        let held = |ty: &&Type| self.keep_all || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
         while let Some(definition) = waiting.pop() {
-            if matches!(definition, Type::Record(_) | Type::Enum(_) | Type::Typedef(_))
-                && needed.insert(definition.clone())
-            {
-                let held = |ty: &&Type| self.keep_all || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
-                waiting.extend(written(self.from, &definition).into_iter().filter(held).map(|ty| ty.base().clone()));
-                if let Type::Record(id) = definition {
-                    let members = self.from[id].members.iter().filter(|member| member.is_anonymous());
-                    anonymous.extend(members.map(|member| member.ty.base().clone()));
-                }
+            if !is_definition(&definition) || !needed.insert(definition.clone()) {
+                continue;
+            }
+            waiting.extend(written(self.from, &definition).into_iter().filter(held).map(|ty| ty.base().clone()));
+            if let Type::Record(id) = definition {
+                let members = self.from[id].members.iter().filter(|member| member.is_anonymous());
+                anonymous.extend(members.map(|member| member.ty.base().clone()));
             }
         }
+        (needed, anonymous)
+    }
+
+    fn copy(mut self, roots: &[Type]) -> Unit {
+        let (needed, anonymous) = self.closure(roots);
         // Ids follow the order of the text, so that equal texts are equal units.
         let kept = |event: &&Event| defined(event).is_none_or(|definition| needed.contains(&definition));
         let events = self.from.events.iter().filter(kept);
@@ -133,8 +142,8 @@ impl<'a> Copier<'a> {
         let (mut to, copies) = (Unit { events, ..self.to }, self.copies);
         let members = to.records.iter_mut().flat_map(|record| &mut record.members).map(|member| &mut member.ty);
         let typedefs = to.typedefs.iter_mut().map(|typedef| &mut typedef.ty);
-        for ty in members.chain(typedefs).chain(to.enums.iter_mut().filter_map(|definition| definition.fixed.as_mut()))
-        {
+        let fixed = to.enums.iter_mut().filter_map(|definition| definition.fixed.as_mut());
+        for ty in members.chain(typedefs).chain(fixed) {
             relink(ty, &copies, self.keep_all);
         }
         to
@@ -175,12 +184,10 @@ impl<'a> Copier<'a> {
 
 /// Makes `ty` refer to the copies. A pointer to what was not copied points at `void`.
 fn relink(ty: &mut Type, copies: &HashMap<Type, Type>, keep_all: bool) {
-    let is_lost = |base: &Type| {
-        matches!(base, Type::Record(_) | Type::Enum(_) | Type::Typedef(_)) && !(keep_all && copies.contains_key(base))
-    };
+    let is_lost = |base: &Type| is_definition(base) && !(keep_all && copies.contains_key(base));
     match ty {
         Type::Pointer(pointee) if is_lost(pointee.base()) => **pointee = Type::Void,
-        Type::Record(_) | Type::Enum(_) | Type::Typedef(_) => *ty = copies.get(ty).cloned().unwrap_or(Type::Void),
+        _ if is_definition(ty) => *ty = copies.get(ty).cloned().unwrap_or(Type::Void),
         _ => ty.inner_mut().into_iter().for_each(|inner| relink(inner, copies, keep_all)),
     }
 }
