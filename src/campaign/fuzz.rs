@@ -11,6 +11,10 @@ use crate::results::{FindingKind, Summary};
 use crate::toolchain::{Failure, ToolError};
 use crate::triage::{Lane, Pairing, lock};
 
+/// The most cases in a batch. Clang is slow to start. GCC is quick to, and takes longer for each case the more of them a
+/// file has.
+const LARGEST_CLANG_BATCH: u64 = 4000;
+const LARGEST_BATCH: u64 = 1000;
 /// A timed run starts with small batches, so that even a short one reaches every target.
 const FIRST_TIMED_BATCH: u64 = 125;
 /// How long what was started before the deadline may go on after it.
@@ -38,13 +42,22 @@ struct Queue {
 
 impl Queue {
     fn new(pairing: &Pairing, cases: u64, targets: usize) -> Self {
-        // Clang is slow to start. GCC is quick to, and takes longer for each case the more of them a file has.
-        let largest = if pairing.rig.prober.compiler().identity().family == Family::Clang { 4000 } else { 1000 };
+        let is_clang = pairing.rig.compiler().identity().family == Family::Clang;
+        let largest = if is_clang { LARGEST_CLANG_BATCH } else { LARGEST_BATCH };
         // Every worker gets as many batches as the others.
         let workers = rayon::current_num_threads().div_ceil(targets) as u64;
         let batches = cases.div_ceil(largest).max(1).next_multiple_of(workers);
         Self { batch_size: cases.div_ceil(batches).max(FIRST_TIMED_BATCH), ..Self::default() }
     }
+}
+
+/// Some cases of one target.
+struct Batch {
+    target: usize,
+    /// How many of that target's batches came before it.
+    number: u64,
+    /// Which of the selected cases it has.
+    positions: Range<u64>,
 }
 
 struct Run<'a> {
@@ -55,7 +68,7 @@ struct Run<'a> {
 
 /// Tests the selected cases on each pairing, on all of rayon's threads. `watch` sees the summary after every batch.
 pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary) + Sync) -> Ending {
-    let stops = || pairings.iter().map(|pairing| pairing.rig.prober.compiler().launcher().stop());
+    let stops = || pairings.iter().map(|pairing| pairing.rig.compiler().launcher().stop());
     if let Some(deadline) = selection.deadline {
         stops().for_each(|stop| stop.at(deadline.max(Instant::now()).checked_add(GRACE)));
     }
@@ -71,8 +84,8 @@ pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary)
     };
     let watching = Mutex::new(());
     rayon::broadcast(|_| {
-        while let Some((target, number, positions)) = run.next_batch() {
-            run.test(target, number, positions);
+        while let Some(batch) = run.next_batch() {
+            run.test(batch);
             // In turn, so that no summary follows a newer one.
             let _turn = lock(&watching);
             watch(run.summary());
@@ -80,32 +93,19 @@ pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary)
     });
 
     let (mut summary, interrupted) = (run.summary(), stops().any(|stop| stop.interrupted()));
-    // A wrong store fails its case, but shows that the compiler works well enough to be compared.
-    let has_mismatch =
-        |name: &str| summary.findings.iter().any(|it| it.kind == FindingKind::Mismatch && it.target == name);
-    let failures = lock(&run.queues)
-        .iter()
-        .zip(&summary.targets)
-        .map(|(queue, target)| match &queue.error {
-            Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
-            _ if target.cases == target.failures && selection.count() > 0 && !has_mismatch(&target.target) => {
-                Some(Failure::Unusable("not one case was compared".into()))
-            }
-            _ => None,
-        })
-        .collect::<Vec<_>>();
-    let errors = pairings
-        .iter()
-        .zip(failures)
-        .filter_map(|(pairing, failure)| Some(pairing.rig.prober.compiler().broken(failure?)));
-    let errors: Vec<_> = errors.filter(|_| !interrupted).collect();
+    let mut errors = Vec::new();
+    if !interrupted {
+        for (target, pairing) in pairings.iter().enumerate() {
+            errors.extend(run.failure(target, &summary).map(|failure| pairing.rig.compiler().broken(failure)));
+        }
+    }
     summary.complete = !interrupted && errors.is_empty();
     Ending { summary, errors }
 }
 
 impl Run<'_> {
-    /// A batch of the target that has had the least time: the target, the batch's number, and its cases.
-    fn next_batch(&self) -> Option<(usize, u64, Range<u64>)> {
+    /// A batch of the target that has had the least time.
+    fn next_batch(&self) -> Option<Batch> {
         let (total, deadline) = (self.selection.count(), self.selection.deadline);
         let overdue = deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let mut queues = lock(&self.queues);
@@ -114,12 +114,15 @@ impl Run<'_> {
         let (target, queue) = waiting.min_by_key(|(_, queue)| (queue.running, queue.spent))?;
         let size =
             if deadline.is_some() { queue.batch_size.min(queue.taken + FIRST_TIMED_BATCH) } else { queue.batch_size };
-        let batch = (target, queue.batches, queue.taken..total.min(queue.taken.saturating_add(size)));
-        (queue.taken, queue.batches, queue.running) = (batch.2.end, queue.batches + 1, queue.running + 1);
+        let end = total.min(queue.taken.saturating_add(size));
+        let batch = Batch { target, number: queue.batches, positions: queue.taken..end };
+        queue.taken = end;
+        queue.batches += 1;
+        queue.running += 1;
         Some(batch)
     }
 
-    fn test(&self, target: usize, number: u64, positions: Range<u64>) {
+    fn test(&self, Batch { target, number, positions }: Batch) {
         let (start, (lane, dialect)) = (Instant::now(), &self.lanes[target]);
         let indices = positions.map(|taken| self.selection.index(taken));
         let units: Vec<_> = indices.map(|index| (index, generate(self.selection.seed, index, dialect))).collect();
@@ -128,8 +131,24 @@ impl Run<'_> {
         let queue = &mut lock(&self.queues)[target];
         queue.running -= 1;
         queue.spent += start.elapsed();
-        if queue.error.as_ref().is_none_or(|error| *error == Failure::Stopped) {
-            queue.error = result.err().or(queue.error.take());
+        // The first failure is kept, but any other says more than a stop.
+        if let Err(failure) = result
+            && matches!(queue.error, None | Some(Failure::Stopped))
+        {
+            queue.error = Some(failure);
+        }
+    }
+
+    /// Why a target could not be tested, once the run has ended. To run out of time is no failure.
+    fn failure(&self, target: usize, summary: &Summary) -> Option<Failure> {
+        let line = &summary.targets[target];
+        // A wrong store fails its case, but shows that the compiler works well enough to be compared.
+        let has_mismatch =
+            summary.findings.iter().any(|it| it.kind == FindingKind::Mismatch && it.target == line.target);
+        let compared_nothing = line.cases == line.failures && self.selection.count() > 0 && !has_mismatch;
+        match &lock(&self.queues)[target].error {
+            Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
+            _ => compared_nothing.then(|| Failure::Unusable("not one case was compared".into())),
         }
     }
 

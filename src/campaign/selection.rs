@@ -28,7 +28,7 @@ impl Selection {
 
     /// The first index taken, and the distance to each next one.
     fn stride(&self) -> (u64, u64) {
-        let Shard { index, count } = self.shard.unwrap_or(Shard { index: 0, count: 1 });
+        let Shard { index, count } = self.shard.unwrap_or(Shard::WHOLE);
         let ahead =
             (u128::from(index) + u128::from(count) - u128::from(self.indices.start % count)) % u128::from(count);
         (self.indices.start.saturating_add(ahead as u64), count)

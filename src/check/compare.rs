@@ -5,43 +5,15 @@
 use std::cell::LazyCell;
 use std::time::Instant;
 
+use super::checked::{Checked, Differing};
 use super::shortened::{bit_fields, is_huge, shortened, without_bit_fields};
 use crate::compare::first_difference;
-use crate::ctype::{Layout, NamedLayout, Subject, Unit};
+use crate::ctype::{Layout, Subject, Unit};
 use crate::header::{Header, Source};
 use crate::model::Layouts;
-use crate::probe::{Method, Prober, sift};
+use crate::probe::{Method, Prober};
 use crate::reduce::slice;
-use crate::results::{Evidence, Finding, FindingKind, TargetSummary, repro};
-use crate::syntax::print;
-use crate::toolchain::{Failure, Miscompilation};
-use crate::triage::{Outcome, Pairing};
-
-/// What was learned from some headers on one target.
-#[derive(Debug, Default)]
-pub struct Checked {
-    /// How many records were compared.
-    pub records: u64,
-    /// Why each of the others was not.
-    pub errors: Vec<String>,
-    /// What was compared in another way than usual.
-    pub notes: Vec<String>,
-    seconds: f64,
-    differing: Vec<Differing>,
-}
-
-/// A record on which the model and the compiler disagree.
-#[derive(Debug)]
-struct Differing {
-    /// Its name, file and line.
-    title: String,
-    /// It and the types that it holds.
-    case: Unit,
-    expected: NamedLayout,
-    observed: NamedLayout,
-    /// What the compiler's code got wrong, if it is that and not its constants.
-    fault: Option<Box<Miscompilation>>,
-}
+use crate::toolchain::Failure;
 
 /// A record and what the model predicts of it.
 type Prediction = (Subject, Layout);
@@ -83,7 +55,9 @@ pub fn check(
     let mut observed = Vec::new();
     if checker.observe(unit, &whole, &mut observed)? {
         for (prediction, observed) in whole.iter().zip(observed) {
-            observed.into_iter().for_each(|observed| checker.compare(prediction, &observed, || case(prediction)));
+            if let Some(observed) = observed {
+                checker.compare(prediction, &observed, || case(prediction));
+            }
         }
         checker.in_parts(&in_parts, &model, case)?;
     }
@@ -171,7 +145,7 @@ impl Checker<'_> {
             let mut plain = table.members.iter().copied();
             let members = unit.reached(subject.record).into_iter().zip(&expected.members);
             let members =
-                members.filter_map(|(it, &span)| it.member.width.map_or_else(|| plain.next(), |_| Some(span)));
+                members.filter_map(|(it, &span)| if it.member.width.is_some() { Some(span) } else { plain.next() });
             let observed = Layout { members: members.collect(), ..table };
             let title = self.title(*subject);
             self.checked
@@ -212,87 +186,5 @@ impl Checker<'_> {
     fn title(&self, subject: Subject) -> String {
         let unit = &self.header.unit;
         format!("`{}` ({})", subject.name(unit), self.header.place(unit[subject.record].location))
-    }
-}
-
-impl Checked {
-    /// Adds what was learned from another header.
-    pub fn add(&mut self, other: Self) {
-        self.records += other.records;
-        self.seconds += other.seconds;
-        self.errors.extend(other.errors);
-        self.notes.extend(other.notes);
-        self.differing.extend(other.differing);
-    }
-
-    /// The name and place of each record that differs.
-    pub fn differing(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.differing.iter().map(|record| record.title.as_str())
-    }
-
-    /// Its line of a summary. Each record counts as a case.
-    pub fn summary(&self, prober: &Prober) -> TargetSummary {
-        let (records, mismatches) = (self.records, self.differing.len() as u64);
-        TargetSummary { cases: records, records, mismatches, seconds: self.seconds, ..TargetSummary::of(prober) }
-    }
-
-    /// A minimized finding for each cause of the differences.
-    pub fn findings(&self, pairing: &Pairing) -> Result<Vec<Finding>, Failure> {
-        let cases: Vec<_> = self.differing.iter().map(|record| &record.case).collect();
-        let mut model = Layouts::new(&pairing.rig.abi);
-        let outcomes = sift(&cases, &mut |batch| pairing.compare(batch, &mut model))?;
-        let (mut reproduced, mut findings) = (Vec::new(), Vec::new());
-        for (record, outcome) in self.differing.iter().zip(outcomes) {
-            match outcome.as_ref().map_or_else(|failure| matches!(failure, Failure::Miscompiled(_)), Outcome::differs) {
-                true => reproduced.push(record.case.clone()),
-                false => findings.push(record.only_in_text(pairing)),
-            }
-        }
-        if !reproduced.is_empty() {
-            findings.extend(pairing.examine(&reproduced)?.1);
-        }
-        Ok(merged(findings))
-    }
-
-    /// A finding for each record that differs, as it is. It needs no compiler.
-    pub fn raw_findings(&self, prober: &Prober) -> Vec<Finding> {
-        let finding = |record: &Differing| record.finding(prober, format!("{} differs", record.title));
-        merged(self.differing.iter().map(finding).collect())
-    }
-}
-
-/// Two headers may have the same record.
-fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by(|a, b| a.id.cmp(&b.id));
-    findings.dedup_by(|later, kept| {
-        kept.count += if later.id == kept.id { later.count } else { 0 };
-        later.id == kept.id
-    });
-    findings
-}
-
-impl Differing {
-    fn only_in_text(&self, pairing: &Pairing) -> Finding {
-        let cause = format!("{} differs in the header but not in a reprint, so it was misread", self.title);
-        self.finding(&pairing.rig.prober, cause)
-    }
-
-    fn finding(&self, prober: &Prober, cause: String) -> Finding {
-        let TargetSummary { target, compiler, probe, .. } = TargetSummary::of(prober);
-        let mut evidence = Evidence {
-            source: print(&self.case),
-            expected: vec![self.expected.clone()],
-            observed: vec![self.observed.clone()],
-            compiler,
-            command: prober.compiler().command().to_string(),
-            probe,
-            ..Evidence::default()
-        };
-        evidence.repro = repro::program(&evidence, prober.byte_order());
-        let cause = self.fault.as_ref().map_or(cause, |fault| {
-            evidence.repro = repro::of_miscompilation(&evidence, fault);
-            format!("{}: {}", self.title, fault.detail)
-        });
-        Finding::new(FindingKind::Mismatch, &target, cause, evidence)
     }
 }

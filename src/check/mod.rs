@@ -1,8 +1,10 @@
 //! Tests a compiler on the records of a user's header.
 
+mod checked;
 mod compare;
 mod reduce;
 mod shortened;
 
-pub use compare::{Checked, check};
+pub use checked::Checked;
+pub use compare::check;
 pub use reduce::reduce;

@@ -1,7 +1,6 @@
 //! Shrinks a user's header to a minimal case for each cause.
 
 use super::shortened::{bit_fields, is_huge};
-use crate::compare::first_difference;
 use crate::ctype::Subject;
 use crate::header::Header;
 use crate::reduce::{slice, slice_all};
@@ -26,11 +25,7 @@ pub fn reduce(
     let whole = slice_all(&header.unit, &subjects.iter().copied().filter(can_probe).collect::<Vec<_>>());
     let records = whole.subjects().count() as u64;
     let cases = match pairing.compare_one(&whole) {
-        Ok(outcome) => {
-            let pairs = whole.subjects().zip(outcome.expected.iter().zip(&outcome.observed));
-            let differing = pairs.filter(|(_, (expected, observed))| first_difference(expected, observed).is_some());
-            differing.map(|(subject, _)| slice(&whole, subject)).collect()
-        }
+        Ok(outcome) => outcome.differences(&whole).map(|(subject, _)| slice(&whole, subject)).collect(),
         Err(failure) if failure.ends_the_run() => return Err(failure),
         Err(_) => vec![whole],
     };

@@ -130,7 +130,7 @@ impl PairingOptions {
         };
         options.files.iter().for_each(|file| option("--targets", Some(file.display().to_string())));
         // The environment may have named the compiler, and the command is to work without it.
-        let (compiler, overrides) = (pairing.rig.prober.compiler(), options.overrides());
+        let (compiler, overrides) = (pairing.rig.compiler(), options.overrides());
         let command = compiler.command().words();
         let command: CommandLine = command[..command.len() - overrides.flags.len()].iter().collect();
         let own = compiler.target().command().and_then(|own| CommandLine::parse(own).ok());

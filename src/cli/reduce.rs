@@ -41,7 +41,7 @@ impl Reduce {
         let publisher = Publisher::open(&self.output)?;
         let mut summary = Summary::new(None, None);
         for pairing in &pairings {
-            let compiler = pairing.rig.prober.compiler();
+            let compiler = pairing.rig.compiler();
             let header = Header::read(&sources[0], &pairing.rig.abi, compiler.command(), || Ok(compiler))?;
             let subjects = input.subjects(&header);
             input.ensure_found(subjects.len())?;

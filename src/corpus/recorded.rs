@@ -3,7 +3,7 @@
 use super::{Case, CaseError, Outcome, RecordedLayout, Witness};
 use crate::abi::Target;
 use crate::compare::agree;
-use crate::ctype::{Layout, NamedLayout};
+use crate::ctype::NamedLayout;
 use crate::model::Layouts;
 use crate::results::{Evidence, Finding, FindingKind, Summary, TargetSummary, Verdict, repro};
 
@@ -80,11 +80,10 @@ fn compare(
     if predicted.as_ref().is_ok_and(|predicted| agree(predicted, &observed)) {
         return Ok(None);
     }
-    let named = |layouts: &[Layout]| unit.subjects().zip(layouts).map(|(it, layout)| layout.named(&unit, it)).collect();
     let mut evidence = Evidence {
         source: String::from_utf8_lossy(&case.text).into_owned(),
-        expected: named(predicted.as_deref().unwrap_or_default()),
-        observed: named(&observed),
+        expected: unit.name_layouts(predicted.as_deref().unwrap_or_default()),
+        observed: unit.name_layouts(&observed),
         messages: predicted.err().map(|error| format!("the model refuses it: {error}")).unwrap_or_default(),
         compiler: witness.compiler.clone(),
         probe: "recorded".to_owned(),

@@ -51,7 +51,7 @@ pub fn replay(
 fn try_cases(cases: &[Case], pairing: &Pairing) -> Result<Trial, CaseError> {
     let start = Instant::now();
     let rigs = std::iter::once(&pairing.rig).chain(&pairing.against);
-    let witnesses: Vec<_> = rigs.map(|rig| Witness::of(rig.prober.compiler())).collect();
+    let witnesses: Vec<_> = rigs.map(|rig| Witness::of(rig.compiler())).collect();
     let must_compile = |case: &Case| witnesses.iter().all(|witness| case.must_compile(witness));
     let mut parsed = Vec::new();
     for (index, case) in cases.iter().enumerate() {
@@ -62,7 +62,7 @@ fn try_cases(cases: &[Case], pairing: &Pairing) -> Result<Trial, CaseError> {
         }
     }
 
-    let failed = |failure| CaseError::Tool("replay".into(), pairing.rig.prober.compiler().broken(failure).into());
+    let failed = |failure| CaseError::Tool("replay".into(), pairing.rig.compiler().broken(failure).into());
     let results = pairing.agreement(&parsed.iter().map(|(_, unit)| unit).collect::<Vec<_>>()).map_err(failed)?;
     let (mut verdicts, mut tested) = (vec![Verdict::Skipped; cases.len()], Vec::new());
     for ((index, unit), result) in parsed.into_iter().zip(results) {
@@ -91,7 +91,7 @@ fn stale_on(known: &KnownFindings, pairing: &Pairing) -> Result<Vec<Stale>, Case
         cases.push((entry, Header::parse(&name, text.as_bytes(), &pairing.rig.abi)?.unit));
     }
     let results = pairing.agreement(&cases.iter().map(|(_, unit)| unit).collect::<Vec<_>>()).map_err(|failure| {
-        CaseError::Tool("test the known findings".into(), pairing.rig.prober.compiler().broken(failure).into())
+        CaseError::Tool("test the known findings".into(), pairing.rig.compiler().broken(failure).into())
     })?;
     let agreeing = cases.iter().zip(results).filter(|(_, result)| *result == Ok(true));
     let stale =

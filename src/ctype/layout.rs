@@ -113,6 +113,13 @@ impl Layout {
     }
 }
 
+impl Unit {
+    /// The layouts of its [subjects](Unit::subjects), in their order, with names.
+    pub fn name_layouts(&self, layouts: &[Layout]) -> Vec<NamedLayout> {
+        self.subjects().zip(layouts).map(|(subject, layout)| layout.named(self, subject)).collect()
+    }
+}
+
 impl NamedLayout {
     /// The layout without the names.
     pub fn layout(&self) -> Layout {

@@ -2,6 +2,8 @@
 //!
 //! It is how a mismatch gets its cause, and how an unknown compiler gets its description.
 
+use std::cmp::Reverse;
+
 use crate::abi::{Abi, Change};
 use crate::compare::agree;
 use crate::ctype::{ByteOrder, Layout, Unit};
@@ -83,13 +85,13 @@ fn best_change(abi: &Abi, samples: &[Sample]) -> Option<Change> {
     wrong.chunks(SCREENING_CASES).take(SCREENINGS).find_map(|screen| {
         let screened = candidates.iter().map(|candidate| (agreeing(&candidate.0, screen), candidate));
         let mut finalists: Vec<_> = screened.filter(|(mended, _)| *mended > 0).collect();
-        finalists.sort_by_key(|(mended, _)| std::cmp::Reverse(*mended));
+        finalists.sort_by_key(|(mended, _)| Reverse(*mended));
         let gains = finalists
             .into_iter()
             .take(FINALISTS)
             .filter_map(|(_, (changed, change))| Some((gain(changed, &right, &wrong)?, change)));
         // Of equals, the first wins: parameters are listed with those that explain the most first.
-        gains.min_by_key(|(gain, _)| std::cmp::Reverse(*gain)).map(|(_, change)| change.clone())
+        gains.min_by_key(|(gain, _)| Reverse(*gain)).map(|(_, change)| change.clone())
     })
 }
 

@@ -1,5 +1,7 @@
 //! From a compiler command to a validated description.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use super::Learned;
@@ -152,9 +154,6 @@ fn validate(
     if !ending.summary.complete {
         return Err(ending.errors.pop().unwrap_or_else(|| description.compiler.broken(Failure::Stopped)).into());
     }
-    ending
-        .summary
-        .findings
-        .sort_by_key(|finding| (finding.kind != FindingKind::Mismatch, std::cmp::Reverse(finding.count)));
+    ending.summary.findings.sort_by_key(|finding| (finding.kind != FindingKind::Mismatch, Reverse(finding.count)));
     Ok(ending.summary)
 }

@@ -69,8 +69,8 @@ impl Learned {
             let source: String = finding.evidence.source.lines().map(|line| format!("    {line}\n")).collect();
             format!("{} (cases: {})\n{source}", finding.cause, finding.count)
         };
-        let more = findings.len().checked_sub(CASES_SHOWN).filter(|&more| more > 0);
-        let more = more.map(|more| format!("and {more} rarer ones, which `fuzz` with this file reports\n"));
+        let hidden = findings.len().saturating_sub(CASES_SHOWN);
+        let more = (hidden > 0).then(|| format!("and {hidden} rarer ones, which `fuzz` with this file reports\n"));
         self.shown_findings().iter().map(case).chain(more).collect()
     }
 }

@@ -79,7 +79,7 @@ pub fn vet(compiler: &Compiler, catalog: &Catalog) -> Result<Result<Abi, Misfit>
     Ok(Err(Misfit(format!(
         "{} does not describe `{}` ({}): {missed} of {} trial cases are laid out differently\n  help: {}",
         target.name(),
-        rig.prober.compiler().command(),
+        rig.compiler().command(),
         compiler.identity(),
         samples.len(),
         advice(&rig, catalog, &samples, missed)
@@ -88,7 +88,7 @@ pub fn vet(compiler: &Compiler, catalog: &Catalog) -> Result<Result<Abi, Misfit>
 
 /// What to do about a description that gets `missed` of `samples` wrong: take another, add a flag, or learn one.
 fn advice(rig: &Rig, catalog: &Catalog, samples: &[Sample], missed: usize) -> String {
-    let compiler = rig.prober.compiler();
+    let compiler = rig.compiler();
     let (target, identity, command) = (compiler.target(), compiler.identity(), compiler.command());
     let score = |other: &Target| {
         let version = identity.version.filter(|_| identity.family == other.family());

@@ -5,8 +5,9 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::ctype::NamedLayout;
-use crate::probe::Method;
+use crate::ctype::{NamedLayout, Unit};
+use crate::probe::{Method, Prober};
+use crate::syntax::print;
 
 /// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -87,6 +88,17 @@ pub struct Evidence {
 }
 
 impl Evidence {
+    /// A case and the compiler that it was given to, with nothing yet of what was seen.
+    pub(crate) fn of(case: &Unit, prober: &Prober) -> Self {
+        Self {
+            source: print(case),
+            compiler: prober.compiler().identity().to_string(),
+            command: prober.compiler().command().to_string(),
+            probe: prober.method().to_string(),
+            ..Self::default()
+        }
+    }
+
     /// Whether the stores probe saw it. No other probe sees all that this one does.
     pub fn needs_stores(&self) -> bool {
         self.probe == Method::Stores.to_string()

@@ -15,9 +15,8 @@ pub enum MergeError {
     Unrelated(String, String, String),
 }
 
-/// A run that was not split is its only shard.
 fn shard_of(summary: &Summary) -> Shard {
-    summary.shard.unwrap_or(Shard { index: 0, count: 1 })
+    summary.shard.unwrap_or(Shard::WHOLE)
 }
 
 /// What the shards of a run have in common, each in a phrase.

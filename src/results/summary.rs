@@ -8,6 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::Finding;
+use crate::probe::Prober;
 
 /// What `fuzz`, `check`, `reduce`, `replay` or `merge` compared and found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -159,6 +160,17 @@ pub struct TargetSummary {
 }
 
 impl TargetSummary {
+    /// The line of a prober's target, before any case.
+    pub(crate) fn of(prober: &Prober) -> Self {
+        Self {
+            target: prober.compiler().target().name().to_owned(),
+            compiler: prober.compiler().identity().to_string(),
+            probe: prober.method().to_string(),
+            probe_reason: prober.reason().to_owned(),
+            ..Self::default()
+        }
+    }
+
     /// The rules that no case reached.
     pub fn unreached_rules(&self) -> Vec<&str> {
         self.rules.iter().filter(|&(_, &count)| count == 0).map(|(rule, _)| rule.as_str()).collect()
@@ -175,6 +187,8 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// A run that was not split is its only shard.
+    pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
     const FORM: &str = "a shard is K/N, with K from 0 to N-1";
 
     pub(crate) fn checked(self) -> Result<Self, &'static str> {

@@ -26,9 +26,14 @@ impl Rig {
         Ok(Self { prober, dialect, abi })
     }
 
+    /// Its compiler.
+    pub fn compiler(&self) -> &Compiler {
+        self.prober.compiler()
+    }
+
     /// The name of its target.
     pub fn name(&self) -> &str {
-        self.prober.compiler().target().name()
+        self.compiler().target().name()
     }
 }
 

@@ -4,7 +4,9 @@
 //! constructs are counted for it and set aside.
 
 use super::pairing::{Outcome, Pairing};
+use super::ration::Ration;
 use super::signature::Signature;
+use super::symptom::Symptom;
 use crate::ctype::Unit;
 use crate::model::Layouts;
 use crate::probe::{BatchFailure, sift};
@@ -15,7 +17,7 @@ use crate::toolchain::Failure;
 /// How many signatures of cases that compiled are kept, to refute a signature that is too general.
 const PASSED_KEPT: usize = 2000;
 
-/// After this many minimizations, those for a known symptom become ever rarer, so that they cannot stall the run.
+/// How many cases are minimized before that is rationed for a known symptom.
 const FREE_MINIMIZATIONS: u64 = 4;
 
 /// How many cases that hold a new fault's signature are compiled all the same, to see whether it is too general.
@@ -37,42 +39,8 @@ struct Fault {
 
 impl Fault {
     fn is_audited(&self) -> bool {
-        self.audited.len() >= if self.symptom.0 == FindingKind::Timeout { AUDITS_OF_A_HANG } else { AUDITS }
-    }
-}
-
-/// What stays the same when a failing case shrinks.
-#[derive(Clone, PartialEq, Eq)]
-struct Symptom(FindingKind, String);
-
-impl Symptom {
-    fn of(failure: &Failure) -> Self {
-        let message = match failure {
-            Failure::Rejected(messages) | Failure::Crashed(messages) => {
-                let line = messages
-                    .lines()
-                    .find(|line| line.contains("error:"))
-                    .or(messages.lines().next())
-                    .unwrap_or_default();
-                line.split_once("error: ").map_or(line, |(_, message)| message)
-            }
-            Failure::Unusable(reason) => reason,
-            Failure::Miscompiled(fault) => &fault.symptom,
-            _ => "",
-        };
-        // Names in quotes and numbers change from case to case.
-        let unquoted: String = message.split(['\'', '"']).step_by(2).collect::<Vec<_>>().join("…");
-        Self(FindingKind::of(failure), unquoted.replace(|c: char| c.is_ascii_digit(), ""))
-    }
-
-    fn cause(&self, failure: &Failure) -> String {
-        match (failure, self.1.trim()) {
-            (Failure::TimedOut(_), _) => "the compiler or its probe does not finish".to_owned(),
-            (Failure::Unusable(reason), _) => format!("the compiler's output is not usable: {reason}"),
-            (Failure::Miscompiled(fault), _) => fault.symptom.clone(),
-            (Failure::Rejected(_), message) => format!("the compiler rejects valid declarations: {message}"),
-            (_, message) => format!("the compiler or its probe crashes: {message}"),
-        }
+        let needed = if self.symptom.kind == FindingKind::Timeout { AUDITS_OF_A_HANG } else { AUDITS };
+        self.audited.len() >= needed
     }
 }
 
@@ -80,8 +48,8 @@ pub(super) struct Faults<'a> {
     pairing: &'a Pairing,
     faults: Vec<Fault>,
     passed: Vec<Signature>,
-    /// How many failing cases no signature accounted for.
-    strangers: u64,
+    /// For the failing cases that no signature accounts for.
+    minimizations: Ration,
 }
 
 /// The signatures of the known faults that no case has been seen to hold and compile.
@@ -98,13 +66,14 @@ impl Suspects {
 
 impl<'a> Faults<'a> {
     pub fn new(pairing: &'a Pairing) -> Self {
-        Self { pairing, faults: Vec::new(), passed: Vec::new(), strangers: 0 }
+        Self { pairing, faults: Vec::new(), passed: Vec::new(), minimizations: Ration::new(FREE_MINIMIZATIONS) }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         self.faults.iter().map(|fault| &fault.finding)
     }
 
+    /// Whether no case that holds `signature` has been seen to compile.
     fn is_telling(&self, signature: &Signature) -> bool {
         !self.passed.iter().any(|passed| signature.is_in(passed))
     }
@@ -128,7 +97,7 @@ impl<'a> Faults<'a> {
 
     /// The outcome of each case of a batch that failed, or none for one that is counted for a fault.
     pub fn isolate(&mut self, cases: &[Numbered], model: &mut Layouts) -> Result<Vec<Option<Outcome>>, Failure> {
-        let hurried = self.pairing.with_probers(|prober| prober.hurried(1));
+        let hurried = self.pairing.hurried(1);
         let mut outcomes = Vec::with_capacity(cases.len());
         // The first culprit is found soonest from a small start, and what is left then compiles at once.
         let (mut rest, mut size) = (cases, 1);
@@ -168,6 +137,7 @@ impl<'a> Faults<'a> {
         Ok(())
     }
 
+    /// Compares `cases` in one run, but for the suspects, which are counted for their faults and have no outcome.
     fn attempt(
         &mut self,
         hurried: &Pairing,
@@ -177,24 +147,19 @@ impl<'a> Faults<'a> {
         self.audit(hurried, cases)?;
         let suspects = self.suspects();
         let faults: Vec<_> = cases.iter().map(|(_, unit)| suspects.fault_of(unit)).collect();
-        let live: Vec<_> =
-            cases.iter().zip(&faults).filter(|(_, fault)| fault.is_none()).map(|(case, _)| *case).collect();
-        let units: Vec<_> = live.iter().map(|(_, unit)| *unit).collect();
-        let outcomes = match (if units.is_empty() { Ok(Vec::new()) } else { hurried.compare(&units, model) }, &live[..])
-        {
-            (Ok(outcomes), _) => {
-                self.remember_passed(units.iter().copied());
+        let live: Vec<_> = (0..cases.len()).filter(|&position| faults[position].is_none()).collect();
+        let units: Vec<_> = live.iter().map(|&position| cases[position].1).collect();
+        let result = if units.is_empty() { Ok(Vec::new()) } else { hurried.compare(&units, model) };
+        let outcomes = match result {
+            Ok(outcomes) => {
+                self.remember_passed(units.into_iter());
                 outcomes
             }
-            (Err(batch), &[case]) if !batch.failure.ends_the_run() => {
-                Vec::from_iter(self.diagnose(hurried, case, batch.failure)?)
+            Err(batch) if live.len() == 1 && !batch.failure.ends_the_run() => {
+                Vec::from_iter(self.diagnose(hurried, cases[live[0]], batch.failure)?)
             }
-            (Err(BatchFailure { failure, blamed }), _) => {
-                let positions: Vec<_> = (0..cases.len()).filter(|&position| faults[position].is_none()).collect();
-                return Err(BatchFailure {
-                    failure,
-                    blamed: blamed.into_iter().map(|index| positions[index]).collect(),
-                });
+            Err(BatchFailure { failure, blamed }) => {
+                return Err(BatchFailure { failure, blamed: blamed.into_iter().map(|index| live[index]).collect() });
             }
         };
         faults.iter().flatten().for_each(|&fault| self.count(fault));
@@ -219,9 +184,9 @@ impl<'a> Faults<'a> {
             self.count(fault);
             return Ok(None);
         }
-        self.strangers += 1;
-        let due = self.strangers <= FREE_MINIMIZATIONS || self.strangers.is_power_of_two();
-        if let Some(fault) = self.faults.iter().position(|fault| fault.symptom == symptom).filter(|_| !due) {
+        if !self.minimizations.request()
+            && let Some(fault) = self.faults.iter().position(|fault| fault.symptom == symptom)
+        {
             self.count(fault);
             return Ok(None);
         }
@@ -247,9 +212,10 @@ impl<'a> Faults<'a> {
         let mut neighbours = Vec::new();
         // One bad candidate would fail all that are compiled with it.
         let shrunk = shrink(unit.clone(), failure.clone(), |candidates| {
-            for (position, candidate) in
-                candidates.iter().enumerate().filter(|(_, candidate)| hurried.seems_valid(candidate))
-            {
+            for (position, candidate) in candidates.iter().enumerate() {
+                if !hurried.seems_valid(candidate) {
+                    continue;
+                }
                 match hurried.compare_one(candidate) {
                     Ok(_) => neighbours.push(Signature::of(candidate)),
                     Err(failure) if failure.ends_the_run() => return Err(failure),
@@ -268,12 +234,12 @@ impl<'a> Faults<'a> {
             evidence.repro = repro::of_miscompilation(&evidence, fault);
         }
         // The time limit to report is the full one.
-        let messages = if symptom.0 == FindingKind::Timeout { &failure } else { &shrunk.proof }.to_string();
+        let reported = if symptom.kind == FindingKind::Timeout { &failure } else { &shrunk.proof };
         let finding = Finding::new(
-            symptom.0,
+            symptom.kind,
             self.pairing.rig.name(),
             shrunk.qualify(symptom.cause(&failure)),
-            Evidence { messages, index, ..evidence },
+            Evidence { messages: reported.to_string(), index, ..evidence },
         );
         match self.faults.iter_mut().find(|fault| fault.finding.id == finding.id) {
             Some(fault) => fault.finding.count += 1,

@@ -40,16 +40,19 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Ends a batch's turn however the batch ends.
-struct Turn<'l, 'a>(&'l Lane<'a>, u64);
+struct Turn<'l, 'a> {
+    lane: &'l Lane<'a>,
+    number: u64,
+}
 
 impl Drop for Turn<'_, '_> {
     fn drop(&mut self) {
-        let tally = &mut *lock(&self.0.tally);
-        tally.ended.insert(self.1);
+        let tally = &mut *lock(&self.lane.tally);
+        tally.ended.insert(self.number);
         while tally.ended.remove(&tally.turn) {
             tally.turn += 1;
         }
-        self.0.turn_ended.notify_all();
+        self.lane.turn_ended.notify_all();
     }
 }
 
@@ -57,7 +60,7 @@ impl<'a> Lane<'a> {
     pub fn new(pairing: &'a Pairing) -> Self {
         Self {
             pairing,
-            for_batches: pairing.with_probers(|prober| prober.hurried(BATCH_PATIENCE)),
+            for_batches: pairing.hurried(BATCH_PATIENCE),
             triage: Mutex::new((Mismatches::new(pairing), Faults::new(pairing))),
             tally: Mutex::new(Tally { summary: pairing.summary(), ..Tally::default() }),
             turn_ended: Condvar::new(),
@@ -82,7 +85,7 @@ impl<'a> Lane<'a> {
     /// It fails with [`Failure::Stopped`] if the run stopped before any result, and with the compiler's own failure if
     /// the run stopped before that was tracked down.
     pub fn test(&self, number: u64, cases: &[Numbered]) -> Result<(), Failure> {
-        let _turn = Turn(self, number);
+        let _turn = Turn { lane: self, number };
         let suspects = lock(&self.tally).suspects.clone();
         let (mut live, mut set_aside) = (Vec::with_capacity(cases.len()), Vec::new());
         for &case in cases {

@@ -3,12 +3,12 @@
 //! A cause is a parameter whose change makes the model give what the compiler gave. Testing that needs no compiler, so
 //! a frequent cause costs little. Only what no parameter explains is minimized to see whether it is new.
 
+use super::causes::Causes;
 use super::pairing::{Outcome, Pairing};
+use super::ration::Ration;
 use super::signature::Signature;
-use crate::abi::{Abi, Change};
-use crate::compare::{Difference, agree, first_difference};
-use crate::ctype::{Layout, Unit};
-use crate::fit::{Sample, fit};
+use crate::compare::Difference;
+use crate::ctype::Unit;
 use crate::generate::generate;
 use crate::model::Layouts;
 use crate::probe::sift;
@@ -18,8 +18,10 @@ use crate::toolchain::Failure;
 
 /// With fewer cases than this, a wrong parameter could fit by chance.
 const LEAST_EVIDENCE: usize = 600;
-/// After this many minimizations of unexplained cases, they become ever rarer, so that they cannot stall the run.
+/// How many unexplained cases are minimized before that is rationed.
 const FREE_MINIMIZATIONS: u64 = 24;
+/// Up to this count, a case that looks like those of a group is taken to be one of them.
+const TRUSTED_COUNT: u64 = 8;
 
 /// A case that was compared.
 pub(super) struct Compared<'a> {
@@ -39,74 +41,15 @@ pub(super) struct Mismatches<'a> {
     pairing: &'a Pairing,
     causes: Causes,
     groups: Vec<Group>,
-    /// How many cases neither a parameter nor a group's signature accounted for.
-    strangers: u64,
+    /// For the cases that neither a parameter nor a group's signature accounts for.
+    minimizations: Ration,
     fitted_once: bool,
-}
-
-/// The changes that turn the expected ABI into the observed one.
-struct Causes {
-    base: Abi,
-    changes: Vec<Change>,
-    all: Abi,
-    /// For each change, the base with only it, and with all the others.
-    variants: Vec<(Abi, Abi)>,
-}
-
-impl Causes {
-    fn new(base: &Abi, all: Abi) -> Self {
-        let changes = base.changes_to(&all);
-        let variants =
-            changes.iter().map(|change| (base.with([change]), all.with([&change.parameter().of(base)]))).collect();
-        Self { base: base.clone(), changes, all, variants }
-    }
-
-    /// The changes that a difference is due to: one that is enough, or else all that are needed.
-    fn of(&self, unit: &Unit, outcome: &Outcome) -> Vec<usize> {
-        let sample = self.sample(unit, &outcome.observed);
-        // A case that the model refuses has no expected layouts.
-        let as_expected = |abi| agree(&self.predict(abi, unit).unwrap_or_default(), &outcome.expected);
-        if !sample.agrees_with(&self.all) || !as_expected(&self.base) {
-            return Vec::new();
-        }
-        let indices = || 0..self.changes.len();
-        let needed: Vec<_> = indices().filter(|&index| !sample.agrees_with(&self.variants[index].1)).collect();
-        let enough = |index: &usize| sample.agrees_with(&self.variants[*index].0);
-        match needed.iter().copied().chain(indices()).find(enough) {
-            Some(index) => vec![index],
-            None if needed.is_empty() => self.least_set(&sample),
-            None => needed,
-        }
-    }
-
-    /// Changes that together predict `sample`, and of which none can be left out.
-    fn least_set(&self, sample: &Sample) -> Vec<usize> {
-        let (mut abi, mut kept) = (self.all.clone(), Vec::new());
-        for (index, change) in self.changes.iter().enumerate() {
-            let without = abi.with([&change.parameter().of(&self.base)]);
-            if sample.agrees_with(&without) { abi = without } else { kept.push(index) }
-        }
-        kept
-    }
-
-    fn sample<'a>(&self, unit: &'a Unit, observed: &'a [Layout]) -> Sample<'a> {
-        Sample { unit, observed, byte_order: self.base.byte_order }
-    }
-
-    fn predict(&self, abi: &Abi, unit: &Unit) -> Option<Vec<Layout>> {
-        Layouts::of(unit, abi).predict_in(unit, self.base.byte_order).ok()
-    }
-
-    /// What the two ABIs predict.
-    fn simulate(&self, unit: &Unit) -> Option<Outcome> {
-        Some(Outcome { expected: self.predict(&self.base, unit)?, observed: self.predict(&self.all, unit)? })
-    }
 }
 
 impl<'a> Mismatches<'a> {
     pub fn new(pairing: &'a Pairing) -> Self {
         let causes = Causes::new(pairing.expected_abi(), pairing.rig.abi.clone());
-        Self { pairing, causes, groups: Vec::new(), strangers: 0, fitted_once: false }
+        Self { pairing, causes, groups: Vec::new(), minimizations: Ration::new(FREE_MINIMIZATIONS), fitted_once: false }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -119,7 +62,7 @@ impl<'a> Mismatches<'a> {
         let is_new = |case: &Compared| {
             self.causes.of(case.unit, &case.outcome).is_empty() && self.group_holding(case.unit).is_none()
         };
-        if (!self.fitted_once || self.strangers < FREE_MINIMIZATIONS) && differing().any(is_new) {
+        if (!self.fitted_once || self.minimizations.has_free()) && differing().any(is_new) {
             self.refit(batch);
         }
         let mut explained: Vec<_> = differing().map(|case| (case, self.causes.of(case.unit, &case.outcome))).collect();
@@ -145,12 +88,12 @@ impl<'a> Mismatches<'a> {
         let extra = extra.iter().zip(&observed).map(|(unit, observed)| self.causes.sample(unit, observed));
         let samples: Vec<_> =
             batch.iter().map(|case| self.causes.sample(case.unit, &case.outcome.observed)).chain(extra).collect();
-        let all = self.causes.all.with(&fit(&self.causes.all, &samples));
-        (self.causes, self.fitted_once) = (Causes::new(&self.causes.base, all), true);
+        self.causes = self.causes.refitted(&samples);
+        self.fitted_once = true;
     }
 
     fn add_explained(&mut self, case: &Compared, cause: usize) {
-        let change = &self.causes.changes[cause];
+        let change = self.causes.change(cause);
         let parameter = Some(change.to_string());
         if let Some(group) = self.groups.iter_mut().find(|group| group.finding.evidence.parameter == parameter) {
             group.finding.count += 1;
@@ -158,9 +101,11 @@ impl<'a> Mismatches<'a> {
         }
         let most_causes = self.causes.of(case.unit, &case.outcome).len();
         let shows_cause = |unit: &Unit, outcome: &Outcome| {
-            outcome.differs()
-                && Some(self.causes.of(unit, outcome))
-                    .is_some_and(|causes| causes.contains(&cause) && causes.len() <= most_causes)
+            if !outcome.differs() {
+                return false;
+            }
+            let causes = self.causes.of(unit, outcome);
+            causes.contains(&cause) && causes.len() <= most_causes
         };
         // The model stands in for the compiler on the way, and the compiler has the last word.
         let rehearsed = shrink(case.unit.clone(), (), |candidates| {
@@ -187,23 +132,25 @@ impl<'a> Mismatches<'a> {
         self.groups.iter().position(|group| group.signature.as_ref().is_some_and(|common| common.is_in(&signature)))
     }
 
+    /// The unexplained group of whose constructs `signature` lacks the fewest.
+    fn nearest_group(&self, signature: &Signature) -> Option<usize> {
+        let groups = self.groups.iter().enumerate();
+        let distances =
+            groups.filter_map(|(index, group)| Some((group.signature.as_ref()?.missing_from(signature), index)));
+        distances.min().map(|(_, index)| index)
+    }
+
     fn add_unexplained(&mut self, case: &Compared) {
         let signature = Signature::of(case.unit);
-        let likely = self.group_holding(case.unit);
-        // A case that only looks like a known one is checked now and then, lest a frequent cause hide a rare one.
-        let due = match likely {
-            Some(group) => self.groups[group].finding.count.is_power_of_two() && self.groups[group].finding.count > 8,
-            None => {
-                self.strangers += 1;
-                self.strangers <= FREE_MINIMIZATIONS || self.strangers.is_power_of_two()
-            }
+        let due = match self.group_holding(case.unit).map(|group| self.groups[group].finding.count) {
+            // A case that only looks like a known one is checked now and then, lest a frequent cause hide a rare one.
+            Some(count) => count > TRUSTED_COUNT && count.is_power_of_two(),
+            None => self.minimizations.request(),
         };
-        let missing = |common: &Signature| common.len() - common.and(&signature).len();
-        let nearest = (0..self.groups.len())
-            .filter_map(|group| Some((missing(self.groups[group].signature.as_ref()?), group)))
-            .min();
-        let stopping = self.pairing.rig.prober.compiler().launcher().stop().requested();
-        if let Some((_, group)) = nearest.filter(|_| !due || stopping) {
+        let stopping = self.pairing.rig.compiler().launcher().stop().requested();
+        if (!due || stopping)
+            && let Some(group) = self.nearest_group(&signature)
+        {
             self.groups[group].finding.count += 1;
             return;
         }
@@ -230,7 +177,7 @@ impl<'a> Mismatches<'a> {
 
     /// Shrinks a case with the compilers, many candidates to a run.
     fn minimize(&self, case: &Compared, wanted: impl Fn(&Unit, &Outcome) -> bool) -> Shrunk<Outcome, Failure> {
-        let pairing = self.pairing.with_probers(|prober| prober.hurried(4));
+        let pairing = self.pairing.hurried(4);
         let (mut model, model_accepts) = (Layouts::new(pairing.expected_abi()), !case.outcome.expected.is_empty());
         shrink(case.unit.clone(), case.outcome.clone(), |candidates| {
             let valid: Vec<_> = (0..candidates.len())
@@ -238,8 +185,9 @@ impl<'a> Mismatches<'a> {
                 .collect();
             let units: Vec<_> = valid.iter().map(|&index| &candidates[index]).collect();
             let outcomes = sift(&units, &mut |batch| pairing.compare(batch, &mut model))?;
-            let compared = valid.into_iter().zip(outcomes).filter_map(|(index, outcome)| Some((index, outcome.ok()?)));
-            Ok(compared.into_iter().find(|(index, outcome)| wanted(&candidates[*index], outcome)))
+            let mut compared =
+                valid.into_iter().zip(outcomes).filter_map(|(index, outcome)| Some((index, outcome.ok()?)));
+            Ok(compared.find(|(index, outcome)| wanted(&candidates[*index], outcome)))
         })
     }
 
@@ -262,10 +210,7 @@ fn describe(unit: &Unit, outcome: &Outcome, pairing: &Pairing) -> String {
     {
         return format!("the compiler accepts what the model refuses: {error}");
     }
-    let mut pairs = unit.subjects().zip(outcome.expected.iter().zip(&outcome.observed));
-    let first =
-        pairs.find_map(|(subject, (expected, observed))| Some((subject, first_difference(expected, observed)?)));
-    let what = first.map_or("the records".to_owned(), |(subject, difference)| {
+    let what = outcome.differences(unit).next().map_or("the records".to_owned(), |(subject, difference)| {
         let name = subject.name(unit);
         match difference {
             Difference::Member(index) => {

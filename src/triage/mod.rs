@@ -1,11 +1,13 @@
 //! Compares batches of cases on one target, and turns those that differ or fail into one finding for each cause.
 
+mod causes;
 mod faults;
 mod lane;
 mod mismatches;
 mod pairing;
+mod ration;
 mod signature;
+mod symptom;
 
 pub(crate) use lane::{Lane, lock};
-pub(crate) use pairing::Outcome;
 pub use pairing::Pairing;

@@ -2,14 +2,13 @@
 
 use super::lane::{BATCH_PATIENCE, Lane};
 use crate::abi::Abi;
-use crate::compare::agree;
-use crate::ctype::{Layout, Unit};
+use crate::compare::{Difference, agree, first_difference};
+use crate::ctype::{Layout, Subject, Unit};
 use crate::generate::{Dialect, Feature};
 use crate::model::{Layouts, Rule};
-use crate::probe::{BatchFailure, Prober, sift};
-use crate::results::{Evidence, Finding, FindingKind, TargetSummary, repro};
+use crate::probe::{BatchFailure, sift};
+use crate::results::{Evidence, Finding, TargetSummary, repro};
 use crate::rig::Rig;
-use crate::syntax::print;
 use crate::toolchain::Failure;
 
 /// A compiler, and what it is compared with: the model, or another compiler.
@@ -33,6 +32,12 @@ impl Outcome {
     pub fn differs(&self) -> bool {
         !agree(&self.expected, &self.observed)
     }
+
+    /// Each subject of `unit` on which the sources differ, with what differs first.
+    pub fn differences(&self, unit: &Unit) -> impl Iterator<Item = (Subject, Difference)> {
+        let pairs = unit.subjects().zip(self.expected.iter().zip(&self.observed));
+        pairs.filter_map(|(subject, (expected, observed))| Some((subject, first_difference(expected, observed)?)))
+    }
 }
 
 impl Pairing {
@@ -46,9 +51,9 @@ impl Pairing {
         &self.against.as_ref().unwrap_or(&self.rig).abi
     }
 
-    /// This pairing with each prober changed.
-    pub(super) fn with_probers(&self, change: impl Fn(&Prober) -> Prober) -> Self {
-        let changed = |rig: &Rig| Rig { prober: change(&rig.prober), ..rig.clone() };
+    /// This pairing with both probers [hurried](crate::probe::Prober::hurried).
+    pub(super) fn hurried(&self, patience: u32) -> Self {
+        let changed = |rig: &Rig| Rig { prober: rig.prober.hurried(patience), ..rig.clone() };
         Self { rig: changed(&self.rig), against: self.against.as_ref().map(changed) }
     }
 
@@ -89,7 +94,7 @@ impl Pairing {
 
     /// Whether the sources agree on each of `units`, or how a compiler fails on it.
     pub fn agreement(&self, units: &[&Unit]) -> Result<Vec<Result<bool, Failure>>, Failure> {
-        let hurried = self.with_probers(|prober| prober.hurried(BATCH_PATIENCE));
+        let hurried = self.hurried(BATCH_PATIENCE);
         let mut model = Layouts::new(self.expected_abi());
         let outcomes = sift(units, &mut |batch| hurried.compare(batch, &mut model))?;
         Ok(outcomes.into_iter().map(|outcome| outcome.map(|outcome| !outcome.differs())).collect())
@@ -110,46 +115,13 @@ impl Pairing {
 
     /// What a finding keeps of a case, but for where the case came from.
     pub(super) fn evidence(&self, unit: &Unit, outcome: &Outcome) -> Evidence {
-        let named = |layouts: &[Layout]| {
-            unit.subjects().zip(layouts).map(|(subject, layout)| layout.named(unit, subject)).collect()
-        };
-        let TargetSummary { against, compiler, probe, .. } = self.summary();
         let mut evidence = Evidence {
-            source: print(unit),
-            against,
-            expected: named(&outcome.expected),
-            observed: named(&outcome.observed),
-            compiler,
-            command: self.rig.prober.compiler().command().to_string(),
-            probe,
-            ..Evidence::default()
+            against: self.summary().against,
+            expected: unit.name_layouts(&outcome.expected),
+            observed: unit.name_layouts(&outcome.observed),
+            ..Evidence::of(unit, &self.rig.prober)
         };
         evidence.repro = repro::program(&evidence, self.expected_abi().byte_order);
         evidence
-    }
-}
-
-impl TargetSummary {
-    /// The line of a prober's target, before any case.
-    pub(crate) fn of(prober: &Prober) -> Self {
-        Self {
-            target: prober.compiler().target().name().to_owned(),
-            compiler: prober.compiler().identity().to_string(),
-            probe: prober.method().to_string(),
-            probe_reason: prober.reason().to_owned(),
-            ..Self::default()
-        }
-    }
-}
-
-impl FindingKind {
-    /// The kind of finding that a compiler's failure on a valid case is.
-    pub(super) fn of(failure: &Failure) -> Self {
-        match failure {
-            Failure::Rejected(_) => Self::Rejected,
-            Failure::TimedOut(_) => Self::Timeout,
-            Failure::Miscompiled(_) => Self::Mismatch,
-            _ => Self::Crash,
-        }
     }
 }

@@ -31,11 +31,10 @@ impl Signature {
                     }
                 }
                 Event::Enum(id) => {
-                    unit[*id].enumerators.iter().for_each(|constant| signature.note_if(constant.value < 0, "negative"));
-                    unit[*id]
-                        .enumerators
-                        .iter()
-                        .for_each(|constant| signature.note_if(constant.value >> 32 > 0, "wide"));
+                    for constant in &unit[*id].enumerators {
+                        signature.note_if(constant.value < 0, "negative");
+                        signature.note_if(constant.value >> 32 > 0, "wide");
+                    }
                     signature.note_if(unit[*id].fixed.is_some(), "fixed");
                     signature.attributes("enum", &unit[*id].attributes);
                 }
@@ -61,8 +60,9 @@ impl Signature {
         Self(&self.0 & &other.0)
     }
 
-    pub fn len(&self) -> usize {
-        self.0.len()
+    /// How many of its constructs `other` lacks.
+    pub fn missing_from(&self, other: &Self) -> usize {
+        self.0.difference(&other.0).count()
     }
 
     fn note(&mut self, construct: impl Hash) {
