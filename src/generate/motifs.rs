@@ -5,13 +5,18 @@ use super::case::{Case, Class, Made, name};
 use super::types::qualified;
 use super::{Feature, Features};
 use crate::ctype::{
-    Align, Attribute, Member, PackAction, PackArgument, PragmaKind, Qualifiers, Record, RecordKind, Scalar, Size, Type,
+    Align, Attribute, Location, Member, PackAction, PackArgument, PragmaKind, Qualifiers, Record, RecordKind, Scalar,
+    Size, Type, Typedef,
 };
 
 type Motif = fn(&mut Case) -> Option<Member>;
 
 /// Each makes a member to follow a `char`, with the features that it needs.
-const MOTIFS: [(Motif, &[Feature]); 10] = [
+const MOTIFS: [(Motif, &[Feature]); 11] = [
+    (
+        qualified_mode,
+        &[Feature::Typedefs, Feature::AlignedTypedefs, Feature::Qualifiers, Feature::Mode, Feature::Arrays],
+    ),
     (atomic_bytes, &[Feature::Atomic, Feature::Arrays, Feature::Nesting]),
     (
         whole_bit_field,
@@ -78,10 +83,20 @@ fn requalified_typedef(case: &mut Case) -> Option<Member> {
     if case.uses(Feature::Arrays, 4) && (!made.atomic || case.allows(Feature::AtomicArrayTypedefs)) {
         made = case.array_of(made, Some(2));
     }
-    let mode = case.mode(&mut made, 2);
-    let typedef = case.define_typedef(made, mode);
+    let typedef = case.define_typedef(made, None);
     let in_array = case.can_repeat(&typedef) && case.uses(Feature::Arrays, 2);
     Some(last(if in_array { case.array_of(typedef, Some(2)) } else { qualified(typedef, false) }.ty))
+}
+
+/// An array of an aligned typedef of a qualified type that `mode` has replaced.
+fn qualified_mode(case: &mut Case) -> Option<Member> {
+    let mut made = qualified(case.integer(), true);
+    let mode = case.mode(&mut made, 1)?;
+    let align = case.small_alignment().min(made.bounds.grain);
+    let name = name(b'T', case.unit.typedefs.len());
+    let attributes = vec![mode, Attribute::Aligned(align)];
+    let typedef = case.unit.define_typedef(Typedef { name, ty: made.ty, attributes, location: Location::default() });
+    Some(last(Type::from(typedef).array(2)))
 }
 
 /// A typedef of a flexible array, or of a record that is defined after it.
