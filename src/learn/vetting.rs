@@ -45,7 +45,12 @@ fn layout_words(command: &CommandLine) -> Vec<&str> {
 }
 
 /// Whether `command` is the one that `target` describes, but for harmless flags and those that the description follows.
+///
+/// A user's own description is taken at its word only if there is no compiler to ask.
 pub fn is_described(target: &Target, command: &CommandLine) -> bool {
+    if !target.has_built_in_command() && command.is_installed() {
+        return false;
+    }
     let Ok(described) = CommandLine::parse(target.described_command().unwrap_or_default()) else { return false };
     let [given, described] = [command, &described].map(|command| {
         layout_words(command).into_iter().filter(|word| target.flag(word).is_none()).collect::<Vec<_>>()

@@ -30,6 +30,17 @@ fn a_command_that_the_description_does_not_fit_is_refused() {
 }
 
 #[test]
+fn a_users_own_description_is_checked_if_its_compiler_is_there() {
+    let sandbox = with_header("struct s { long a; };");
+    let describe = |cc| format!("[target.mine]\nextends = ['i686-gcc']\ncc = '{cc}'\nrules.char_signed = false");
+    sandbox.write("right.toml", describe("gcc -m32 -funsigned-char"));
+    sandbox.write("wrong.toml", describe("gcc -m64"));
+    sandbox.run("layout a.h -t mine --targets right.toml", 0).prints("4 bytes");
+    sandbox.run("layout a.h -t mine --targets wrong.toml", 2).says("mine does not describe");
+    without_compilers(&sandbox, "layout a.h -t mine --targets wrong.toml", 0).prints("4 bytes");
+}
+
+#[test]
 fn the_advice_names_a_followed_flag_that_another_implies() {
     let sandbox = with_header("struct s { long a; };");
     sandbox.run("layout a.h -t arm-clang --cflags --target=armeb-none-eabi", 2).says("as if it had `-mbig-endian`");
