@@ -59,7 +59,7 @@ impl Learn {
             count: self.count,
             features: self.features,
         };
-        let learned = learn(&request, &launcher(self.jobs, self.timeout))?;
+        let learned = learn(&request, &launcher(self.jobs, self.timeout), |step| say(step))?;
         emit_listing(&report::learn::learned(&self.name, &learned), self.format)?;
         say(format!("{}\n{}", learned.verdict(), learned.shortcomings()).trim_end());
         Ok(if learned.is_exact() { Exit::Clean } else { Exit::Differs })

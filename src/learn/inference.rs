@@ -60,14 +60,16 @@ pub enum LearnError {
     Invalid(#[from] CatalogError),
 }
 
-/// Infers the ABI of a compiler, and validates it on fresh cases.
-pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnError> {
+/// Infers the ABI of a compiler, and validates it on fresh cases. `announce` is told of each step as it starts.
+pub fn learn(request: &Request, launcher: &Launcher, announce: impl Fn(&str)) -> Result<Learned, LearnError> {
     let catalog = Catalog::built_in();
     if catalog.has_name(request.name) {
         return Err(LearnError::NameTaken(request.name.to_owned()));
     }
     let compiler = Compiler::find(&catalog.blank(request.name), &request.overrides, launcher)?;
+    announce(&format!("asking {} what it accepts", compiler.identity()));
     let rig = Rig::new(compiler.clone(), Some(Method::Object))?;
+    announce(&format!("measuring its scalars and {TRAINING_CASES} cases"));
     let broken = |failure| compiler.broken(failure);
     let (measured, training) =
         rayon::join(|| measure(&rig), || observe(&rig, request, request.seed, (0..TRAINING_CASES).collect()));
@@ -75,6 +77,7 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
 
     for round in 1.. {
         let samples = training.samples(rig.abi.byte_order);
+        announce(&format!("fitting the parameters to {} cases", samples.len()));
         let (base, changes) = nearest(&catalog, &compiler, &measured, &samples);
         let runner = match compiler.runner() {
             Some(command) => {
@@ -84,6 +87,7 @@ pub fn learn(request: &Request, launcher: &Launcher) -> Result<Learned, LearnErr
         };
         let description = Description { name: request.name, base, compiler: &compiler, runner, changes };
         let seed = request.seed.wrapping_add(round);
+        announce(&format!("validating a description that extends {}", base.name()));
         // A description that fails on a few cases need not be tried on many.
         let mut validation = validate(&description, &rig, request, seed, request.count.min(FIRST_VALIDATION))?;
         if validation.targets[0].mismatches == 0 && request.count > FIRST_VALIDATION {

@@ -9,7 +9,7 @@ use crate::wrapper::{adding, editing};
 #[track_caller]
 fn learn_and_fuzz(sandbox: &Sandbox, options: &str) -> (String, Outcome) {
     let learned = sandbox.run(&format!("learn new --seed 1 --count 1000 {options}"), 0);
-    learned.says("all 1000 fresh cases agree");
+    learned.says("what it accepts\nmeasuring").says("all 1000 fresh cases agree");
     sandbox.write("new.toml", &learned.stdout);
     (learned.stdout, sandbox.run("fuzz --targets new.toml -t new --seed 77 --count 1000", 0))
 }
