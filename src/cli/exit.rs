@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
+use anstream::AutoStream;
+
 use super::options::Format;
 use crate::report::Listing;
 use crate::toolchain::{Failure, Stop, ToolError};
@@ -23,6 +25,9 @@ pub enum Exit {
     Interrupted,
 }
 
+/// How many bytes of results are written at once.
+const BUFFER: usize = 1 << 16;
+
 static STOP: LazyLock<Stop> = LazyLock::new(Stop::default);
 
 /// The process's stop signal. From the first call on, SIGINT and SIGTERM set it and do not kill us.
@@ -39,7 +44,9 @@ pub fn say(line: impl std::fmt::Display) {
 
 /// Writes results on stdout. A reader that has gone is no error, and leaves the exit code as it is.
 pub fn emit(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    emit_to(anstream::stdout().lock(), write)
+    // Taking colours out splits the text into many small writes, so there is a buffer behind that too.
+    let buffered: Box<dyn Write> = Box::new(io::BufWriter::with_capacity(BUFFER, io::stdout().lock()));
+    emit_to(AutoStream::new(buffered, AutoStream::choice(&io::stdout())), write)
 }
 
 /// Writes a listing on stdout.
@@ -56,7 +63,7 @@ pub fn emit_plain(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::R
 }
 
 fn emit_to(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    let mut out = io::BufWriter::with_capacity(BUFFER, out);
     write(&mut out).and_then(|()| out.flush()).or_else(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Ok(()),
         _ => Err(error),

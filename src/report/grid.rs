@@ -1,6 +1,7 @@
 //! Text in aligned columns.
 
 use std::io::{self, Write};
+use std::iter::repeat_n;
 
 use anstyle::{AnsiColor, Style};
 
@@ -12,6 +13,8 @@ pub(super) const DIFFERS: Style = AnsiColor::Red.on_default();
 
 /// A longer cell pushes the rest of its own line, and widens no other.
 const WIDEST_COLUMN: usize = 72;
+/// The spaces between two columns.
+const GUTTER: usize = 2;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
