@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use super::Selection;
 use crate::abi::Family;
 use crate::generate::{Dialect, generate};
-use crate::results::{FindingKind, Summary};
+use crate::results::Summary;
 use crate::toolchain::{Failure, ToolError};
 use crate::triage::{Lane, Pairing, lock};
 

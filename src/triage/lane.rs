@@ -7,17 +7,18 @@ use super::faults::{Faults, Numbered, Suspects};
 use super::mismatches::{Compared, Mismatches};
 use super::pairing::Pairing;
 use crate::model::{Coverage, Layouts, Rule};
-use crate::results::{Finding, TargetSummary};
+use crate::results::{Finding, FindingKind, TargetSummary};
 use crate::toolchain::Failure;
 
 /// A batch may take this many times as long as a small probe before it is split.
 pub(super) const BATCH_PATIENCE: u32 = 5;
+/// A small batch has less: one such time for this many cases. So even a short run has time to track a hang down.
+const CASES_PER_PATIENCE: usize = 250;
 
 /// Batches are compiled in any order, but what they find is sorted in theirs. So which case stands for a cause does not
 /// depend on the number of jobs.
 pub(crate) struct Lane<'a> {
     pairing: &'a Pairing,
-    for_batches: Pairing,
     triage: Mutex<(Mismatches<'a>, Faults<'a>)>,
     tally: Mutex<Tally>,
     turn_ended: Condvar,
@@ -29,6 +30,8 @@ struct Tally {
     coverage: Coverage,
     findings: Vec<Finding>,
     suspects: Suspects,
+    /// How many of the cases that failed did so by a wrong store.
+    miscompiled: u64,
     /// The first batch that has not ended, and the later ones that have.
     turn: u64,
     ended: BTreeSet<u64>,
@@ -60,7 +63,6 @@ impl<'a> Lane<'a> {
     pub fn new(pairing: &'a Pairing) -> Self {
         Self {
             pairing,
-            for_batches: pairing.hurried(BATCH_PATIENCE),
             triage: Mutex::new((Mismatches::new(pairing), Faults::new(pairing))),
             tally: Mutex::new(Tally { summary: pairing.summary(), ..Tally::default() }),
             turn_ended: Condvar::new(),
@@ -73,7 +75,10 @@ impl<'a> Lane<'a> {
         let rules = Rule::ALL.iter().map(|&rule| (rule, tally.coverage.count(rule)));
         let rules = rules.filter(|&(rule, count)| count > 0 || rule.exists_in(self.pairing.expected_abi()));
         let rules = rules.map(|(rule, count)| (rule.name().to_owned(), count)).collect();
-        (TargetSummary { rules, ..tally.summary.clone() }, tally.findings.clone())
+        // A batch that the run's end cut short has findings, but is not counted.
+        let miscompiled = tally.miscompiled.min(tally.summary.failures);
+        let (mismatches, failures) = (tally.summary.mismatches + miscompiled, tally.summary.failures - miscompiled);
+        (TargetSummary { rules, mismatches, failures, ..tally.summary.clone() }, tally.findings.clone())
     }
 
     pub fn add_time(&self, seconds: f64) {
@@ -96,7 +101,8 @@ impl<'a> Lane<'a> {
         }
         let mut model = Layouts::new(self.pairing.expected_abi());
         let units: Vec<_> = live.iter().map(|(_, unit)| *unit).collect();
-        let outcomes = match self.for_batches.compare(&units, &mut model) {
+        let patience = cases.len().div_ceil(CASES_PER_PATIENCE).clamp(1, BATCH_PATIENCE as usize) as u32;
+        let outcomes = match self.pairing.hurried(patience).compare(&units, &mut model) {
             Ok(outcomes) => outcomes.into_iter().map(Some).collect(),
             Err(batch) if batch.failure.ends_the_run() => return Err(batch.failure),
             Err(batch) => self.in_turn(number, |_, faults| match faults.isolate(&live, &mut model) {
@@ -133,6 +139,7 @@ impl<'a> Lane<'a> {
         let result = job(mismatches, faults);
         let tally = &mut *lock(&self.tally);
         tally.findings = mismatches.findings().chain(faults.findings()).cloned().collect();
+        tally.miscompiled = faults.findings().filter(|it| it.kind == FindingKind::Mismatch).map(|it| it.count).sum();
         tally.suspects = faults.proven_suspects();
         result
     }

@@ -85,7 +85,7 @@ fn a_timed_run_ends_though_the_compiler_hangs() {
     let arguments = "fuzz -t i686-gcc --cc ./cc --probe object --seed 1 --time 1s --timeout 10m";
     let sandbox = failing_on("union", HANG);
     let report = sandbox.run(&format!("{arguments} --format json"), 3).json();
-    assert!(report["complete"] == false && findings(&report).is_empty());
+    assert!(report["complete"] == false && findings(&report).iter().all(|finding| finding["kind"] == "timeout"));
 
     sandbox.script("cc", HANG);
     sandbox.run(arguments, 3).says("--time ended before the compilers were ready");

@@ -47,6 +47,7 @@ fn a_store_of_wrong_bits_is_found_minimized_and_reproduced() {
     let report = sandbox.run(&format!("{arguments} stores"), 1).json();
     let finding = &report["findings"][0];
     assert_eq!(finding["kind"], "mismatch");
+    assert!(report["targets"][0]["mismatches"] == finding["count"] && report["targets"][0]["failures"] == 0);
     assert_eq!(finding["cause"], "at -O2, a store misses the bits that an initialiser sets");
     let case = format!("layoutsmith.out/{}", finding["case"].as_str().unwrap());
     assert_eq!(sandbox.read(&case).matches(';').count(), 2, "one record of one member");
