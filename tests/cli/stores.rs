@@ -39,6 +39,12 @@ fn members_that_need_care_pass() {
 }
 
 #[test]
+fn the_padding_of_a_vector_of_odd_size_may_change() {
+    with_header("struct s { char a __attribute__((vector_size(28))); };")
+        .run("check a.h -t x86_64-clang --probe stores", 0);
+}
+
+#[test]
 fn a_store_of_wrong_bits_is_found_minimized_and_reproduced() {
     let sandbox = Sandbox::new();
     miscompiling(&sandbox, r"s/(p->\w+ = 0x\w+)dull/\1cull/");

@@ -27,7 +27,7 @@ pub(super) struct Leaf {
     pub member: Option<usize>,
     pub kind: Kind,
     pub is_bit_field: bool,
-    /// Whether some of its bytes may be padding, as those of a `long double` or a `_BitInt` are.
+    /// Whether some of its bytes may be padding, as those of a `long double`, a `_BitInt` or a vector of three are.
     pub is_padded: bool,
     /// Whether it can be tried under `scalar_storage_order`. There GCC compiles no access to a wide floating type, and
     /// its code and initialisers disagree on pointers, vectors and complex numbers (docs/stores.md).
@@ -109,6 +109,9 @@ impl Search<'_> {
         let (mut ty, mut attributes, mut is_vector) = (ty, attributes, false);
         loop {
             is_vector |= attributes.iter().any(|attribute| matches!(attribute, Attribute::VectorSize(_)));
+            leaf.is_padded |= attributes
+                .iter()
+                .any(|attribute| matches!(attribute, Attribute::VectorSize(size) if !size.bytes().is_power_of_two()));
             leaf.is_const |= matches!(ty, Type::Qualified(qualifiers, _) if qualifiers.constant);
             leaf.is_atomic |=
                 matches!(ty, Type::Atomic(_)) || matches!(ty, Type::Qualified(qualifiers, _) if qualifiers.atomic);
@@ -147,7 +150,7 @@ impl Search<'_> {
             _ => Kind::Integer(width),
         };
         leaf.is_bit_field = width.is_some();
-        leaf.is_padded = width.is_none()
+        leaf.is_padded |= width.is_none()
             && matches!(ty, Type::BitInt { .. } | Type::Scalar(Scalar::LongDouble) | Type::Complex(Scalar::LongDouble));
         leaf.is_half = matches!(ty, Type::Scalar(Scalar::Float16) | Type::Complex(Scalar::Float16));
         leaf.is_reversible = match (leaf.kind, ty) {
