@@ -67,8 +67,8 @@ impl TargetOptions {
     pub fn catalog(&self) -> anyhow::Result<Catalog> {
         let mut catalog = Catalog::built_in();
         for path in &self.files {
-            let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-            catalog.add(&path.display().to_string(), &text)?;
+            let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            catalog.add(&path.display().to_string(), &String::from_utf8_lossy(&text))?;
         }
         Ok(catalog)
     }

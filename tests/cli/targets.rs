@@ -35,6 +35,13 @@ fn parameters_and_features_are_listed() {
 }
 
 #[test]
+fn a_file_may_have_a_latin_1_comment() {
+    let sandbox = with_file("");
+    sandbox.write("t.toml", b"# Andr\xe9\r\n[target.new]\r\nextends = ['i686-gcc']");
+    assert_eq!(long_size(&sandbox, "--targets t.toml -t new"), 4);
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_line() {
     let start = "[target.new]\nextends = ['i686-gcc']\n";
     for (rest, line, cause) in [
