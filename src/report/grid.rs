@@ -80,9 +80,14 @@ pub(super) fn columns<const N: usize>(rows: &[[String; N]], first_number: usize)
 
 /// One line of cells, each padded to its width.
 fn aligned<'a>(cells: impl Iterator<Item = (&'a String, Side, usize)>) -> String {
-    let padded = cells.map(|(cell, side, width)| match side {
-        Side::Left => format!("{cell:<width$}"),
-        Side::Right => format!("{cell:>width$}"),
-    });
-    padded.collect::<Vec<_>>().join("  ").trim_end().to_owned()
+    let mut line = String::with_capacity(2 * WIDEST_COLUMN);
+    for (cell, side, width) in cells {
+        let room = width.saturating_sub(cell.chars().count());
+        let (before, after) = if side == Side::Left { (0, room) } else { (room, 0) };
+        line.extend(repeat_n(' ', before));
+        line.push_str(cell);
+        line.extend(repeat_n(' ', after + GUTTER));
+    }
+    line.truncate(line.trim_ascii_end().len());
+    line
 }
