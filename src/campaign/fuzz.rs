@@ -142,13 +142,13 @@ impl Run<'_> {
     /// Why a target could not be tested, once the run has ended. To run out of time is no failure.
     fn failure(&self, target: usize, summary: &Summary) -> Option<Failure> {
         let line = &summary.targets[target];
-        // A wrong store fails its case, but shows that the compiler works well enough to be compared.
-        let has_mismatch =
-            summary.findings.iter().any(|it| it.kind == FindingKind::Mismatch && it.target == line.target);
-        let compared_nothing = line.cases == line.failures && self.selection.count() > 0 && !has_mismatch;
+        let compared_nothing = line.cases == line.failures && self.selection.count() > 0;
         match &lock(&self.queues)[target].error {
             Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
-            _ => compared_nothing.then(|| Failure::Unusable("not one case was compared".into())),
+            Some(_) => {
+                compared_nothing.then(|| Failure::Unusable("not one case was compared before --time ended".into()))
+            }
+            None => compared_nothing.then(|| Failure::Unusable("not one case was compared".into())),
         }
     }
 

@@ -159,8 +159,9 @@ impl Prober {
     #[must_use]
     pub fn hurried(&self, patience: u32) -> Self {
         let patience = if self.method == Method::Stores { patience * CODE_PATIENCE } else { patience };
-        let time_limit =
-            ((self.trial_time * 20).max(LEAST_TIME_LIMIT) * patience).min(self.compiler.launcher().time_limit());
+        // In whole seconds, since messages name it.
+        let small = Duration::from_secs((self.trial_time * 20).as_secs_f64().round() as u64).max(LEAST_TIME_LIMIT);
+        let time_limit = (small * patience).min(self.compiler.launcher().time_limit());
         Self { compiler: self.compiler.limited_to(time_limit), ..self.clone() }
     }
 
