@@ -46,51 +46,27 @@ macro_rules! features {
 }
 
 /// Asserts that no bit-field of 12 or 24 bytes gives its record that size as an alignment, whatever the default packing.
+#[rustfmt::skip]
 macro_rules! odd_bit_int_fields {
     ($attribute:literal) => {
         concat!(
-            "struct s@ { _BitInt(__BITINT_MAXWIDTH__ < 192 ? 96 : 192) a : 1; } ",
-            $attribute,
-            ";\n",
-            "#pragma pack(push, 16)\nstruct t@ { _BitInt(96) a : 1; } ",
-            $attribute,
-            ";\n#pragma pack(pop)\n",
+            "struct s@ { _BitInt(__BITINT_MAXWIDTH__ < 192 ? 96 : 192) a : 1; } ", $attribute, ";\n",
+            "#pragma pack(push, 16)\nstruct t@ { _BitInt(96) a : 1; } ", $attribute, ";\n#pragma pack(pop)\n",
             "_Static_assert(_Alignof(struct s@) % 3 && _Alignof(struct t@) % 3, \"\");"
         )
     };
 }
 
-/// Asserts that two identical typedefs, which are aligned before and after an attribute replaces their type, stay alike.
-macro_rules! atomic_twins {
-    ($name:literal, $replacement:literal) => {
-        concat!(
-            "typedef int a",
-            $name,
-            "@ __attribute__((aligned(1), ",
-            $replacement,
-            ", aligned(32)));\n",
-            "typedef int b",
-            $name,
-            "@ __attribute__((aligned(1), ",
-            $replacement,
-            ", aligned(32)));\n",
-            "struct s",
-            $name,
-            "@ { _Atomic a",
-            $name,
-            "@ a; }; struct t",
-            $name,
-            "@ { _Atomic b",
-            $name,
-            "@ b; };\n",
-            "_Static_assert(sizeof(struct s",
-            $name,
-            "@) == sizeof(struct t",
-            $name,
-            "@), \"\");\n"
-        )
-    };
-}
+/// Asserts that identical typedefs, aligned before and after an attribute replaces their type, are alike when atomic.
+const ATOMIC_TWINS: &str = "\
+typedef int a@ __attribute__((aligned(1), vector_size(8), aligned(32)));
+typedef int b@ __attribute__((aligned(1), vector_size(8), aligned(32)));
+typedef int c@ __attribute__((aligned(1), mode(HI), aligned(32)));
+typedef int d@ __attribute__((aligned(1), mode(HI), aligned(32)));
+#pragma pack(push, 16)
+struct sa@ { _Atomic a@ m; }; struct sb@ { _Atomic b@ m; }; struct sc@ { _Atomic c@ m; }; struct sd@ { _Atomic d@ m; };
+#pragma pack(pop)
+_Static_assert(sizeof(struct sa@) == sizeof(struct sb@) && sizeof(struct sc@) == sizeof(struct sd@), \"\");";
 
 features! {
     BitFields "bit-fields" Iso "struct s@ { int a : 3; };",
@@ -146,7 +122,7 @@ features! {
     OddBitIntMsFields "odd-bit-int-ms-fields" Fragile odd_bit_int_fields!("__attribute__((ms_struct))"),
     AlignedWideBitIntFields "aligned-wide-bit-int-fields" Fragile "struct s@ { char a; _BitInt(65) b : 1 __attribute__((aligned(8))); };",
     OddBitIntsBesideFields "odd-bit-ints-beside-fields" Fragile "struct s@ { _BitInt(65) a; long long b : 33; };",
-    RealignedAtomics "realigned-atomics" Fragile concat!(atomic_twins!("v", "vector_size(8)"), atomic_twins!("m", "mode(HI)")),
+    RealignedAtomics "realigned-atomics" Fragile ATOMIC_TWINS,
     OddVectors "odd-vectors" Varies "typedef char t@ __attribute__((vector_size(3)));",
     RivalStructAttributes "rival-struct-attributes" Varies "struct s@ { int a; } __attribute__((ms_struct, gcc_struct));",
     AtomicArrayTypedefs "atomic-array-typedefs" Varies "typedef _Atomic int t@[2]; struct s@ { t@ a; };",

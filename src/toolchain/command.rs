@@ -57,7 +57,7 @@ impl fmt::Display for CommandLine {
         for (index, word) in self.0.iter().enumerate() {
             f.write_str(if index == 0 { "" } else { " " })?;
             // `shlex` would quote every `--flag=value`.
-            if plain(word) && (index > 0 || !word.contains('=')) {
+            if plain(word) && (index > 0 || word.starts_with('-') || !word.contains('=')) {
                 f.write_str(word)?;
             } else {
                 f.write_str(&shlex::Quoter::new().allow_nul(true).quote(word).map_err(|_| fmt::Error)?)?;
