@@ -11,8 +11,8 @@ use crate::results::Summary;
 use crate::toolchain::{Failure, ToolError};
 use crate::triage::{Lane, Pairing, lock};
 
-/// The most cases in a batch. Clang is slow to start. GCC is quick to, and takes longer for each case the more of them a
-/// file has.
+/// The most cases in a batch. Clang is slow to start. GCC is quick to, and takes longer for each case the more of them
+/// a file has.
 const LARGEST_CLANG_BATCH: u64 = 4000;
 const LARGEST_BATCH: u64 = 1000;
 /// A timed run starts with small batches, so that even a short one reaches every target.

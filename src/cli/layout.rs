@@ -59,7 +59,7 @@ fn address(text: &str) -> Result<u64, std::num::ParseIntError> {
 impl Layout {
     pub fn run(mut self) -> anyhow::Result<Exit> {
         let catalog = self.targets.catalog()?;
-        if self.targets.targets.is_empty() && self.targets.group.is_empty() {
+        if !self.targets.names_any() {
             let host = reading::host_target(&catalog, &self.targets)?;
             self.targets.targets.push(host.name().to_owned());
         }

@@ -19,7 +19,7 @@ pub(super) fn asked_align(attribute: &Attribute) -> Option<Align> {
 
 impl Made {
     /// Notes that the type may be aligned to what any of `attributes` asks for.
-    fn may_align_by(&mut self, attributes: &[Attribute]) {
+    pub(super) fn may_align_by(&mut self, attributes: &[Attribute]) {
         attributes.iter().filter_map(asked_align).for_each(|align| self.may_align_to(align));
     }
 }

@@ -26,7 +26,6 @@ impl Case<'_> {
             10 => self.vector(),
             11 => self.unusual_scalar(),
             12 => self.scalar(Scalar::Char),
-
             _ => None,
         };
         let base = base.unwrap_or_else(|| self.integer());
@@ -245,7 +244,9 @@ impl Case<'_> {
     }
 
     fn vector(&mut self) -> Option<Made> {
-        self.has(Feature::Vectors).then_some(())?;
+        if !self.has(Feature::Vectors) {
+            return None;
+        }
         let mut made = self.floating().filter(|_| self.dice.one_in(2)).unwrap_or_else(|| self.integer());
         let attribute = self.vector_size(&mut made)?;
         Some(self.define_typedef(made, Some(attribute)))
@@ -262,7 +263,9 @@ impl Case<'_> {
     }
 
     fn enumeration(&mut self) -> Option<Made> {
-        self.has(Feature::Enums).then_some(())?;
+        if !self.has(Feature::Enums) {
+            return None;
+        }
         let attributes = self.enum_attributes();
         let fixed = self.uses(Feature::FixedEnums, 3).then(|| self.integer());
         let fixed =
@@ -286,11 +289,7 @@ impl Case<'_> {
         let id = self.unit.declare_enum(Enum { tag, enumerators: enumerators.into(), fixed, attributes });
         self.define_before(Event::Enum(id));
         let mut made = Made { bits, ..Made::new(id, bounds, Class::Other) };
-        self.unit[id]
-            .attributes
-            .iter()
-            .filter_map(super::attributes::asked_align)
-            .for_each(|align| made.may_align_to(align));
+        made.may_align_by(&self.unit[id].attributes);
         self.named.push(made.clone());
         Some(made)
     }

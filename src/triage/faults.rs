@@ -1,7 +1,7 @@
 //! Tracks down the cases on which a compiler crashes, hangs or reports errors, and still compares the others.
 //!
-//! Finding one such case in a batch takes many compiler runs. So once a cause is minimized, the cases that hold the same
-//! constructs are counted for it and set aside.
+//! Finding one such case in a batch takes many compiler runs. So once a cause is minimized, the cases that hold the
+//! same constructs are counted for it and set aside.
 
 use super::pairing::{Outcome, Pairing};
 use super::ration::Ration;
