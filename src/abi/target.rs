@@ -96,7 +96,7 @@ impl Target {
     }
 
     /// Whether it has a built-in description, or one adapted from that for the same command.
-    #[cfg(feature = "harness")]
+    #[cfg(feature = "cli")]
     pub(crate) fn has_built_in_command(&self) -> bool {
         self.built_in_command.is_some()
     }
