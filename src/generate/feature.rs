@@ -57,7 +57,8 @@ macro_rules! odd_bit_int_fields {
     };
 }
 
-/// Asserts that identical typedefs, aligned before and after an attribute replaces their type, are alike when atomic.
+/// Asserts that identical typedefs, aligned before and after an attribute replaces their type, are alike when atomic,
+/// and that making one atomic changes no other type.
 const ATOMIC_TWINS: &str = "\
 typedef int a@ __attribute__((aligned(1), vector_size(8), aligned(32)));
 typedef int b@ __attribute__((aligned(1), vector_size(8), aligned(32)));
@@ -66,7 +67,11 @@ typedef int d@ __attribute__((aligned(1), mode(HI), aligned(32)));
 #pragma pack(push, 16)
 struct sa@ { _Atomic a@ m; }; struct sb@ { _Atomic b@ m; }; struct sc@ { _Atomic c@ m; }; struct sd@ { _Atomic d@ m; };
 #pragma pack(pop)
-_Static_assert(sizeof(struct sa@) == sizeof(struct sb@) && sizeof(struct sc@) == sizeof(struct sd@), \"\");";
+_Static_assert(sizeof(struct sa@) == sizeof(struct sb@) && sizeof(struct sc@) == sizeof(struct sd@), \"\");
+typedef unsigned char e@ __attribute__((aligned(2), mode(QI), aligned(1)));
+typedef char v@ __attribute__((vector_size(64)));
+struct se@ { _Atomic(e@) m; }; struct sf@ { _Atomic(unsigned char) m; v@ n; }; struct sg@ { v@ n; };
+_Static_assert(_Alignof(struct sf@) == _Alignof(struct sg@), \"\");";
 
 features! {
     BitFields "bit-fields" Iso "struct s@ { int a : 3; };",
