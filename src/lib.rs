@@ -23,6 +23,8 @@ pub mod ctype;
 pub mod model;
 
 #[cfg(feature = "syntax")]
+mod bounded;
+#[cfg(feature = "syntax")]
 pub mod header;
 #[cfg(feature = "syntax")]
 pub mod syntax;

@@ -1,6 +1,6 @@
 //! The built-in targets, and those that users' files add.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -48,6 +48,9 @@ pub struct Catalog {
 
 type Fault = (Range<usize>, String);
 
+/// The most ABIs and targets in one file. Each holds all that it inherits, so a chain of them costs its square.
+const ENTRY_LIMIT: usize = 1000;
+
 impl Catalog {
     /// The targets of the embedded `targets.toml`.
     pub fn built_in() -> Self {
@@ -74,6 +77,9 @@ impl Catalog {
     fn merge(&mut self, text: &str) -> Result<(), Fault> {
         let file: File =
             toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().to_owned()))?;
+        if let Some(name) = file.abi.keys().chain(file.target.keys()).nth(ENTRY_LIMIT) {
+            return Err((name.span(), format!("a file may have at most {ENTRY_LIMIT} ABIs and targets")));
+        }
         if let Some(name) = file.target.keys().find(|&name| file.abi.contains_key(name)) {
             return Err((name.span(), format!("`{name}` names both an ABI and a target")));
         }
@@ -120,12 +126,8 @@ impl Catalog {
             let unknown = || (parent.span(), format!("`{name}` extends `{parent}`, which is no ABI or target"));
             parents.push(self.entries.get(parent.get_ref()).ok_or_else(unknown)?);
         }
-        let mut layers: Vec<Arc<Entry>> = Vec::new();
-        for layer in parents.iter().flat_map(|parent| &parent.layers) {
-            if !layers.iter().any(|known| Arc::ptr_eq(known, layer)) {
-                layers.push(Arc::clone(layer));
-            }
-        }
+        let (inherited, mut seen) = (parents.iter().flat_map(|parent| &parent.layers), HashSet::new());
+        let mut layers: Vec<_> = inherited.filter(|layer| seen.insert(Arc::as_ptr(layer))).cloned().collect();
         // An entry with rules of its own was written for its own command.
         let inherited_command = parents.iter().rev().find_map(|parent| parent.built_in_command.clone());
         let built_in_command = inherited_command.filter(|_| entry.rules.0.is_empty() || entry.cc.is_none());

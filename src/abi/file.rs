@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::{Change, Family, Parameter, Version};
 
 /// The newest format that this release reads.
-pub(super) const FORMAT: u32 = 1;
+const FORMAT: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -1,8 +1,8 @@
 //! The options that several commands share.
 
-use std::fs;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
@@ -11,7 +11,11 @@ use rayon::prelude::*;
 
 use super::exit::{self, say};
 use crate::abi::{Catalog, Target};
+use crate::bounded;
 use crate::toolchain::{CommandLine, Compiler, Launcher, Overrides, ToolError};
+
+/// The most MiB of a targets file.
+const TARGETS_FILE_LIMIT: u64 = 1;
 
 /// How results are printed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
@@ -60,17 +64,24 @@ pub struct TargetOptions {
     /// How long one run of a compiler or probe may take [default: 20s]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub timeout: Option<Duration>,
+    /// A targets file may be a pipe, which can be read only once.
+    #[arg(skip)]
+    catalog: OnceLock<Catalog>,
 }
 
 impl TargetOptions {
     /// The built-in targets and those of `--targets`.
     pub fn catalog(&self) -> anyhow::Result<Catalog> {
+        if let Some(catalog) = self.catalog.get() {
+            return Ok(catalog.clone());
+        }
         let mut catalog = Catalog::built_in();
         for path in &self.files {
-            let text = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let text = bounded::read_file(path, TARGETS_FILE_LIMIT)
+                .with_context(|| format!("cannot read {}", path.display()))?;
             catalog.add(&path.display().to_string(), &String::from_utf8_lossy(&text))?;
         }
-        Ok(catalog)
+        Ok(self.catalog.get_or_init(|| catalog).clone())
     }
 
     /// The targets that `-t` and `--group` name, each once. There may be none.

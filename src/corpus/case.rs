@@ -64,7 +64,7 @@ impl Case {
     }
 
     fn load(path: PathBuf) -> Result<Self, CaseError> {
-        let mut case = Self::new(path.clone(), file::read_bytes(&path)?);
+        let mut case = Self::new(path.clone(), file::read_bytes(&path, file::SIZE_LIMIT)?);
         if path.ends_with(Finding::CASE_FILE) && path.with_file_name(Finding::FILE).exists() {
             let finding = Finding::load_as_found(&path.with_file_name(""))?;
             case.outdated = recordings::digest(finding.evidence.source.as_bytes()) != recordings::digest(&case.text);

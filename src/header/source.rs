@@ -1,15 +1,15 @@
 //! The bytes of a header, before any target has read them.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{self, Path, PathBuf};
 
 use super::ReadError;
+use crate::bounded;
 use crate::syntax::Stage;
 
-/// The most bytes that a header may have, before or after preprocessing.
-const SIZE_LIMIT: usize = 256 << 20;
+/// The most MiB that a header may have, before or after preprocessing.
+const SIZE_LIMIT: u64 = 256;
 
 /// The text of a header, and where it came from.
 #[derive(Clone, Debug)]
@@ -30,11 +30,7 @@ impl Source {
     pub fn read(path: &Path) -> Result<Self, ReadError> {
         let is_stdin = path == Path::new("-");
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
-        let text = if is_stdin {
-            up_to_limit(io::stdin(), 0)
-        } else {
-            File::open(path).and_then(|file| up_to_limit(&file, file.metadata()?.len()))
-        };
+        let text = if is_stdin { bounded::read(io::stdin(), SIZE_LIMIT) } else { bounded::read_file(path, SIZE_LIMIT) };
         let mut text = text.map_err(|error| ReadError::plain(format!("cannot read {name}: {error}")))?;
         let mark = text.len() - checked(&name, &text)?.len();
         text.drain(..mark);
@@ -98,11 +94,6 @@ fn without_macros(text: &[u8]) -> Vec<u8> {
     lines().flat_map(|line| [if is_needless(line) { &[] } else { line }, b"\n"]).collect::<Vec<_>>().concat()
 }
 
-fn up_to_limit(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
-    let mut text = Vec::with_capacity(expected.min(SIZE_LIMIT as u64) as usize + 1);
-    reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut text).map(|_| text)
-}
-
 /// `text` without its byte order mark, if it can be C at all.
 pub(super) fn checked<'a>(name: &str, text: &'a [u8]) -> Result<&'a [u8], ReadError> {
     let refuse = |cause: &str| Err(ReadError::plain(format!("{name} {cause}")));
@@ -111,7 +102,7 @@ pub(super) fn checked<'a>(name: &str, text: &'a [u8]) -> Result<&'a [u8], ReadEr
             refuse("is in UTF-16 or UTF-32, which C compilers do not read\n  help: save it as UTF-8")
         }
         _ if memchr::memchr(0, text).is_some() => refuse("is not a text file: it has a NUL byte"),
-        _ if text.len() > SIZE_LIMIT => refuse(&format!("is larger than the limit of {} MiB", SIZE_LIMIT >> 20)),
+        _ if text.len() as u64 > SIZE_LIMIT << 20 => refuse(&format!("is larger than the limit of {SIZE_LIMIT} MiB")),
         _ => Ok(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text)),
     }
 }

@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-/// The largest stored file that is read.
-const SIZE_LIMIT: u64 = 256 << 20;
+use crate::bounded;
+
+/// The most MiB of a stored file, if it is not TOML.
+pub(crate) const SIZE_LIMIT: u64 = 256;
 
 /// Why a stored file or folder cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -31,19 +33,17 @@ pub enum StoreError {
     Foreign(PathBuf),
 }
 
-/// The bytes of a regular file: a link to a pipe or a device would never end.
-pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, StoreError> {
-    let failed = |error| StoreError::Read(path.to_owned(), error);
-    let metadata = fs::metadata(path).map_err(failed)?;
-    if !metadata.is_file() || metadata.len() > SIZE_LIMIT {
-        return Err(failed(io::Error::other(format!("it is not a file of at most {} MiB", SIZE_LIMIT >> 20))));
-    }
-    fs::read(path).map_err(failed)
+/// The bytes of a regular file of at most `limit` MiB. To open a link to a pipe could take for ever.
+pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, StoreError> {
+    let is_special = path.exists() && !path.is_file();
+    let bytes =
+        if is_special { Err(io::Error::other("it is not a regular file")) } else { bounded::read_file(path, limit) };
+    bytes.map_err(|error| StoreError::Read(path.to_owned(), error))
 }
 
 /// The text of a file, without a byte-order mark.
-pub(crate) fn read_text(path: &Path) -> Result<String, StoreError> {
-    Ok(String::from_utf8_lossy(&read_bytes(path)?).trim_start_matches('\u{feff}').to_owned())
+pub(super) fn read_text(path: &Path) -> Result<String, StoreError> {
+    Ok(String::from_utf8_lossy(&read_bytes(path, SIZE_LIMIT)?).trim_start_matches('\u{feff}').to_owned())
 }
 
 /// The start of every stored file. It is read alone first, so that a later format is not called malformed.

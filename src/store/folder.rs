@@ -106,11 +106,13 @@ impl OutputFolder {
         if !report.exists() || Summary::load(&report).is_ok_and(|earlier| earlier.findings.is_empty()) {
             return Ok(());
         }
-        let staged = self.stage(&[(Summary::FILE, fs::read_to_string(report)?)])?;
+        let staged = self.stage(&[])?.join(Summary::FILE);
+        fs::copy(report, &staged)?;
+        File::open(&staged)?.sync_data()?;
         let earlier = self.path.join("earlier");
         fs::create_dir_all(&earlier)?;
         let mut names = (1u64..).map(|number| earlier.join(format!("report-{number}.json")));
-        fs::rename(staged.join(Summary::FILE), names.find(|name| is_free(name)).expect("the numbers do not end"))
+        fs::rename(staged, names.find(|name| is_free(name)).expect("the numbers do not end"))
     }
 
     fn store(&mut self, finding: &mut Finding) -> io::Result<()> {

@@ -79,13 +79,16 @@ pub struct KnownFindings {
 
 impl KnownFindings {
     const FORMAT: u32 = 1;
+    /// In MiB. To parse TOML takes many times its size in memory.
+    const SIZE_LIMIT: u64 = 16;
 
     /// Reads a file.
     pub fn load(path: &Path) -> Result<Self, StoreError> {
-        Self::parse(&file::read_text(path)?, path)
+        Self::parse(&file::read_bytes(path, Self::SIZE_LIMIT)?, path)
     }
 
-    fn parse(text: &str, path: &Path) -> Result<Self, StoreError> {
+    fn parse(bytes: &[u8], path: &Path) -> Result<Self, StoreError> {
+        let text = &String::from_utf8_lossy(bytes);
         let explain = |error: toml::de::Error| error.to_string().trim_end().to_owned();
         let parse = || {
             toml::from_str::<Versioned>(text).map_err(explain)?.require(Self::FORMAT)?;
@@ -103,13 +106,13 @@ impl KnownFindings {
     /// Adds entries at the end of a file, and creates it if need be. What is there stays as it was typed.
     pub fn append(path: &Path, entries: Vec<Known>) -> Result<(), StoreError> {
         let start = || format!("# Findings that do not fail a run of layoutsmith.\nformat = {}\n", Self::FORMAT);
-        let mut bytes = if path.exists() { file::read_bytes(path)? } else { start().into_bytes() };
+        let mut bytes = if path.exists() { file::read_bytes(path, Self::SIZE_LIMIT)? } else { start().into_bytes() };
         if !entries.is_empty() {
             bytes.extend(if bytes.ends_with(b"\n") { "\n" } else { "\n\n" }.bytes());
             bytes.extend(toml::to_string(&Self { entries, ..Self::default() }).expect("entries are tables").bytes());
         }
         // A file that lists its entries inline cannot be continued with tables.
-        Self::parse(&String::from_utf8_lossy(&bytes), path)?;
+        Self::parse(&bytes, path)?;
         file::replace(path, &bytes)
     }
 }

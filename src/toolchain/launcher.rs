@@ -1,7 +1,7 @@
 //! Runs children so that none outlives its time limit or us, and none leaves a file behind.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -14,12 +14,13 @@ use nix::unistd::Pid;
 use tempfile::TempDir;
 
 use super::{CommandLine, Failure, Stop};
+use crate::bounded;
 
-/// The most that a child may print, or that we read of a file that it made.
-const OUTPUT_LIMIT: u64 = 512 << 20;
-/// The most that a child may print as messages.
-const MESSAGE_LIMIT: u64 = 64 << 20;
-/// The most of its messages that is kept.
+/// The most MiB that a child may print, or write to any one file.
+const OUTPUT_LIMIT: u64 = 512;
+/// The most MiB that a child may print as messages.
+const MESSAGE_LIMIT: u64 = 64;
+/// How many bytes of its messages are kept.
 const MESSAGES_KEPT: u64 = 1 << 20;
 /// How often a running child is checked on. Its end is noticed at once.
 const PATROL: Duration = Duration::from_millis(25);
@@ -107,6 +108,13 @@ impl Workspace {
         let _ = killpg(Pid::from_raw(self.group()), Signal::SIGKILL);
     }
 
+    fn overflows(&self) -> bool {
+        fs::read_dir(self.folder.path()).into_iter().flatten().flatten().any(|file| {
+            let limit = if file.file_name() == "stderr" { MESSAGE_LIMIT } else { OUTPUT_LIMIT };
+            file.metadata().is_ok_and(|file| file.len() > limit << 20)
+        })
+    }
+
     fn empty(&self) -> io::Result<()> {
         fs::read_dir(self.folder.path())?.try_for_each(|entry| fs::remove_file(entry?.path()))
     }
@@ -132,23 +140,25 @@ impl Scratch<'_> {
 
     /// The contents of a file that a child was to make.
     pub fn read(&self, name: &str) -> Result<Vec<u8>, Failure> {
-        match fs::metadata(self.path(name)) {
-            Err(_) => Err(Failure::Unusable("it wrote no output file".into())),
-            Ok(file) if file.len() > OUTPUT_LIMIT => Err(flooded()),
-            Ok(_) => Ok(fs::read(self.path(name))?),
-        }
+        bounded::read_file(&self.path(name), OUTPUT_LIMIT).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => Failure::Unusable("it wrote no output file".into()),
+            ErrorKind::FileTooLarge => flooded(),
+            _ => error.into(),
+        })
     }
 
     /// Runs a command with `paths` as its last arguments, and gives what it printed.
     pub fn run(&self, command: &CommandLine, paths: &[&Path]) -> Result<Vec<u8>, Failure> {
-        let (output, messages) = (File::create(self.path("stdout"))?, File::create(self.path("stderr"))?);
         let mut child = command.to_command();
         child.args(paths).env("TMPDIR", self.workspace.folder.path()).env("LC_ALL", "C");
         // A crashing Clang would spend most of a second on naming its stack frames.
         child.env("LLVM_DISABLE_SYMBOLIZATION", "1");
         // Huge pages save a compiler a tenth of its time in page faults.
         child.env("GLIBC_TUNABLES", std::env::var_os("GLIBC_TUNABLES").unwrap_or("glibc.malloc.hugetlb=1".into()));
-        child.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(messages.try_clone()?);
+        child
+            .stdin(Stdio::null())
+            .stdout(File::create(self.path("stdout"))?)
+            .stderr(File::create(self.path("stderr"))?);
         let mut child = child
             .process_group(self.workspace.group())
             .spawn()
@@ -156,7 +166,7 @@ impl Scratch<'_> {
 
         let (finished, running) = mpsc::channel::<()>();
         let status = std::thread::scope(|scope| {
-            let patrol = scope.spawn(move || self.patrol(&running, &output, &messages));
+            let patrol = scope.spawn(move || self.patrol(&running));
             let status = child.wait();
             drop(finished);
             patrol.join().expect("the patrol does not panic").map(|()| status)
@@ -164,16 +174,15 @@ impl Scratch<'_> {
         if status.success() { self.read("stdout") } else { Err(self.classify(status)?) }
     }
 
-    /// Kills the child's group if it takes too long or prints too much, or if the run is to stop.
-    fn patrol(&self, running: &mpsc::Receiver<()>, output: &File, messages: &File) -> Result<(), Failure> {
+    /// Kills the child's group if it takes too long or writes too much, or if the run is to stop.
+    fn patrol(&self, running: &mpsc::Receiver<()>) -> Result<(), Failure> {
         let (start, limit) = (Instant::now(), self.launcher.time_limit);
-        let over = |file: &File, most| file.metadata().is_ok_and(|file| file.len() > most);
         while running.recv_timeout(PATROL) == Err(RecvTimeoutError::Timeout) {
             let failure = if self.launcher.stop.requested() {
                 Failure::Stopped
             } else if start.elapsed() > limit {
                 Failure::TimedOut(limit)
-            } else if over(output, OUTPUT_LIMIT) || over(messages, MESSAGE_LIMIT) {
+            } else if self.workspace.overflows() {
                 flooded()
             } else {
                 continue;

@@ -56,8 +56,10 @@ fn a_name_in_a_message_does_not_split_a_finding() {
 
 #[test]
 fn output_without_end_is_a_finding() {
-    let report = report(&failing_on("union", FLOOD), "fuzz --seed 1 --count 20 --features unions");
-    assert_eq!(only_finding(&report)["cause"], "the compiler's output is not usable: its output does not end");
+    for flood in [FLOOD, r#"truncate -s 1G "$TMPDIR/probe.o"; exec sleep 600"#] {
+        let report = report(&failing_on("union", flood), "fuzz --seed 1 --count 20 --features unions");
+        assert_eq!(only_finding(&report)["cause"], "the compiler's output is not usable: its output does not end");
+    }
 }
 
 #[test]

@@ -54,3 +54,22 @@ fn a_bad_file_is_refused_with_its_line() {
     sandbox.write("known.toml", "format = 2\n");
     sandbox.run("accept run --known known.toml --reason r", 2).says("it has format 2");
 }
+
+#[test]
+fn a_stored_file_that_is_huge_or_has_no_end_is_refused() {
+    let sandbox = Sandbox::with_run(&[]);
+    sandbox.write("corpus/a.h", "struct s { int a; };");
+    for (file, command, limit) in [
+        ("known.toml", "merge run --known known.toml", 16),
+        ("shard/report.json", "merge shard", 256),
+        ("found/finding.json", "accept found --known new.toml --reason r", 256),
+        ("corpus/a.layouts.json", "replay corpus --recorded", 256),
+    ] {
+        sandbox.write(file, "");
+        std::fs::File::create(sandbox.path(file)).unwrap().set_len((limit << 20) + 1).unwrap();
+        sandbox.run(command, 2).says(&format!("{file}: it is larger than the limit of {limit} MiB"));
+        std::fs::remove_file(sandbox.path(file)).unwrap();
+        std::os::unix::fs::symlink("/dev/zero", sandbox.path(file)).unwrap();
+        sandbox.run(command, 2).says(&format!("{file}: it is not a regular file"));
+    }
+}

@@ -4,6 +4,7 @@ use serde_json::json;
 
 use crate::fixture::Sandbox;
 use crate::fuzz::with_only;
+use crate::wrapper::shell;
 
 fn with_file(text: &str) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -105,4 +106,17 @@ fn rules_follow_the_compilers_version_and_flags() {
 fn a_file_from_windows_reads_the_same() {
     let sandbox = with_file("\u{feff}# wide\r\n[target.i686-gcc]\r\nrules.long = [8, 4]");
     assert_eq!(long_size(&sandbox, "-t i686-gcc --targets t.toml"), 8);
+}
+
+#[test]
+fn a_file_past_the_limits_is_refused() {
+    Sandbox::new().run("targets --targets /dev/zero", 2).says("/dev/zero: it is larger than the limit of 1 MiB");
+    let entries: String = (0..1001).map(|number| format!("[abi.a{number}]\n")).collect();
+    with_file(&entries).run("targets --features --targets t.toml", 2).says("at most 1000 ABIs and targets");
+}
+
+#[test]
+fn a_file_may_be_a_pipe() {
+    let fuzz = "layoutsmith fuzz -t i686-gcc --targets /dev/stdin --seed 1 --count 100 --features arrays";
+    shell(&with_file("[target.i686-gcc]\nrules.long = [8, 4]"), &format!("cat t.toml | {fuzz}"), 1);
 }
