@@ -78,6 +78,26 @@ impl Summary {
         }
     }
 
+    /// What a run could not have written, if there is such a thing. A report that lost its findings must not pass.
+    pub(crate) fn contradiction(&self) -> Option<String> {
+        let on_line = |line: &TargetSummary| {
+            let (target, cases, bad) = (&line.target, line.cases, line.mismatches.saturating_add(line.failures));
+            let counts = self.findings.iter().filter(|finding| line.has(finding)).map(|finding| finding.count);
+            // A case may count for several findings, and a stored case counts on no line.
+            let found = counts.fold(0, u64::saturating_add);
+            let counted = format!("it counts {bad} mismatches and failures on {target}");
+            if bad > cases {
+                Some(format!("{counted}, in only {cases} cases"))
+            } else {
+                (found < bad).then(|| format!("{counted}, but its findings account for {found}"))
+            }
+        };
+        let differing = self.replayed.iter().find(|case| !case.differs.is_empty() && self.findings.is_empty());
+        (self.shard.and_then(|shard| shard.checked().err()).map(str::to_owned))
+            .or_else(|| self.targets.iter().find_map(on_line))
+            .or_else(|| differing.map(|case| format!("it says that {} differs, but has no finding", case.path)))
+    }
+
     /// Puts the findings in the order of every report: new before known, then by target, the most frequent first.
     pub fn sort(&mut self) {
         self.findings.sort_by_cached_key(|it| (it.known, it.target.clone(), Reverse(it.count), it.id.clone()));
@@ -171,6 +191,11 @@ impl TargetSummary {
         }
     }
 
+    /// Whether `finding` is of this comparison.
+    pub(crate) fn has(&self, finding: &Finding) -> bool {
+        finding.target == self.target && finding.evidence.against == self.against
+    }
+
     /// The rules that no case reached.
     pub fn unreached_rules(&self) -> Vec<&str> {
         self.rules.iter().filter(|&(_, &count)| count == 0).map(|(rule, _)| rule.as_str()).collect()
@@ -191,7 +216,7 @@ impl Shard {
     pub(crate) const WHOLE: Self = Self { index: 0, count: 1 };
     const FORM: &str = "a shard is K/N, with K from 0 to N-1";
 
-    pub(crate) fn checked(self) -> Result<Self, &'static str> {
+    fn checked(self) -> Result<Self, &'static str> {
         if self.index < self.count { Ok(self) } else { Err(Self::FORM) }
     }
 }

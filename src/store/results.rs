@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::StoreError;
 use super::file::{read_json, read_text};
-use crate::results::{Finding, Shard, Summary};
+use crate::results::{Finding, Summary};
 
 fn pretty(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).expect("every map has strings for keys") + "\n"
@@ -20,8 +20,8 @@ impl Summary {
     pub fn load(path: &Path) -> Result<Self, StoreError> {
         let path = if path.is_dir() { path.join(Self::FILE) } else { path.to_owned() };
         let summary: Self = read_json(&path, Self::FORMAT)?;
-        let checked = summary.shard.map(Shard::checked).transpose();
-        checked.map(|_| summary).map_err(|reason| StoreError::Invalid(path, reason.to_owned()))
+        let damaged = |reason| StoreError::Invalid(path, format!("it is damaged: {reason}\n  help: repeat its run"));
+        summary.contradiction().map(damaged).map_or(Ok(summary), Err)
     }
 
     /// The text of its file.

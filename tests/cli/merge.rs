@@ -1,6 +1,6 @@
 //! `merge`
 
-use layoutsmith::results::Summary;
+use layoutsmith::results::{Replayed, Summary};
 
 use crate::fixture::Sandbox;
 use crate::sample_run::{finding, summary};
@@ -69,6 +69,24 @@ fn a_bad_report_is_named_with_its_fault() {
     sandbox.run("merge cut", 2).says("cut/report.json: EOF");
     sandbox.write("shard/report.json", summary("0/1", &[]).to_json().replace("\"index\": 0", "\"index\": 1"));
     sandbox.run("merge shard", 2).says("K from 0 to N-1");
+}
+
+#[test]
+fn a_report_that_contradicts_itself_is_damaged() {
+    let sandbox = Sandbox::new();
+    let damaged = |damage: fn(&mut Summary), message: &str| {
+        let mut shard = summary("0/1", &[finding("x = 1", 5), finding("y = 1", 6)]);
+        damage(&mut shard);
+        sandbox.store("a", &shard);
+        sandbox.run("merge a", 2).says("a/report.json: it is damaged").says(message);
+    };
+    damaged(|it| it.findings.clear(), "counts 2 mismatches and failures on i686-gcc, but its findings account for 0");
+    damaged(|it| it.findings.truncate(1), "its findings account for 1");
+    damaged(|it| it.targets[0].failures = 1, "counts 3 mismatches and failures");
+    damaged(|it| it.targets[0].cases = 1, "in only 1 cases");
+    let replayed = vec![Replayed { path: "b.h".into(), differs: vec!["i686-gcc".into()], ..Replayed::default() }];
+    sandbox.store("a", &Summary { replayed, ..summary("0/1", &[]) });
+    sandbox.run("merge a", 2).says("b.h differs, but has no finding");
 }
 
 #[test]

@@ -45,7 +45,7 @@ impl Page<'_> {
     }
 
     fn has_new_finding(&self, line: &TargetSummary) -> bool {
-        self.summary.new_findings().any(|finding| finding.target == line.target)
+        self.summary.new_findings().any(|finding| line.has(finding))
     }
 
     fn unfolds(&self) -> bool {

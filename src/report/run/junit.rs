@@ -6,7 +6,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::text::details;
 use super::wording::{self, counted, printable};
-use crate::results::{Finding, Summary, TargetSummary};
+use crate::results::{Summary, TargetSummary};
 use crate::store::ReportFile;
 
 pub const FILE: ReportFile = ReportFile {
@@ -53,11 +53,10 @@ fn target_suite(target: &TargetSummary, summary: &Summary) -> TestSuite {
     for (heading, value) in wording::TARGET_HEADINGS.into_iter().zip(wording::target_row(target)) {
         suite.add_property((heading, value.as_str()));
     }
-    let own = |finding: &&Finding| finding.target == target.target && finding.evidence.against == target.against;
-    if target.records > 0 && !summary.new_findings().any(|finding| own(&finding)) {
+    if target.records > 0 && !summary.new_findings().any(|finding| target.has(finding)) {
         suite.add_test_case(test(&name, "no new findings".to_owned(), TestCaseStatus::success()));
     }
-    for finding in summary.findings.iter().filter(own) {
+    for finding in summary.findings.iter().filter(|finding| target.has(finding)) {
         let failure = || TestCaseStatus::non_success(NonSuccessKind::Failure);
         let mut status = if finding.known { TestCaseStatus::skipped() } else { failure() };
         status.set_type(finding.kind.to_string()).set_description(details(finding));
