@@ -97,10 +97,13 @@ impl Catalog {
             }
         }
         for (group, names) in file.groups {
+            if names.is_empty() {
+                return Err((group.span(), format!("group `{group}` has no target")));
+            }
             if let Some(name) = names.iter().find(|name| !self.targets.contains(name.get_ref())) {
                 return Err((name.span(), format!("group `{group}` names `{name}`, which is no target")));
             }
-            self.groups.insert(group, names.into_iter().map(Spanned::into_inner).collect());
+            self.groups.insert(group.into_inner(), names.into_iter().map(Spanned::into_inner).collect());
         }
         Ok(())
     }

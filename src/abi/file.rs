@@ -21,7 +21,7 @@ pub(super) struct File {
     #[serde(default)]
     pub target: BTreeMap<Spanned<String>, Entry>,
     #[serde(default)]
-    pub groups: BTreeMap<String, Vec<Spanned<String>>>,
+    pub groups: BTreeMap<Spanned<String>, Vec<Spanned<String>>>,
 }
 
 #[derive(Deserialize)]

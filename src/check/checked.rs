@@ -74,27 +74,14 @@ impl Checked {
         if !reproduced.is_empty() {
             findings.extend(pairing.examine(&reproduced)?.1);
         }
-        Ok(merged(findings))
+        Ok(findings)
     }
 
     /// A finding for each record that differs, as it is. It needs no compiler.
     pub fn raw_findings(&self, prober: &Prober) -> Vec<Finding> {
         let finding = |record: &Differing| record.finding(prober, format!("{} differs", record.title));
-        merged(self.differing.iter().map(finding).collect())
+        self.differing.iter().map(finding).collect()
     }
-}
-
-/// Two headers may have the same record.
-fn merged(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by(|a, b| a.id.cmp(&b.id));
-    findings.dedup_by(|later, kept| {
-        let is_same = later.id == kept.id;
-        if is_same {
-            kept.count += later.count;
-        }
-        is_same
-    });
-    findings
 }
 
 impl Differing {

@@ -3,6 +3,7 @@
 //! The compiler reads the user's own text, and not our reprint, so that a fault of the reader shows too.
 
 use std::cell::LazyCell;
+use std::mem::discriminant;
 use std::time::Instant;
 
 use super::checked::{Checked, Differing};
@@ -26,6 +27,25 @@ struct Checker<'a> {
     checked: Checked,
 }
 
+/// How long the compiler gets for a text alone, to show whether that or its probe made it hang.
+const TEXT_PATIENCE: u32 = 5;
+
+/// The compiler failed on the header with this name.
+#[derive(Debug, thiserror::Error)]
+pub enum CheckError {
+    #[error("the compiler fails on {0} itself, even with no probe")]
+    Text(String, #[source] Failure),
+    #[error("the compiler failed on the probe of {0}")]
+    Probe(String, #[source] Failure),
+}
+
+/// What is wrong with a header, as far as shows with no compiler: false assertions, and subjects that have no layout.
+pub fn faults(header: &Header, subjects: &[Subject]) -> Vec<String> {
+    let model = header.layouts();
+    let unmodelled = |&subject| Some(header.unmodelled(subject, &model.predict(&header.unit, subject).err()?));
+    header.failed_assertions.iter().map(ToString::to_string).chain(subjects.iter().filter_map(unmodelled)).collect()
+}
+
 /// Compares the layouts of `subjects`. It fails only if the compiler does: a fault of the header is among the errors.
 ///
 /// A text that does not link is read from its object file, unless the prober's method is `insisted` on.
@@ -35,36 +55,52 @@ pub fn check(
     subjects: &[Subject],
     prober: &Prober,
     insisted: bool,
-) -> Result<Checked, Failure> {
-    let (start, unit, model) = (Instant::now(), &header.unit, header.layouts());
-    let prober = prober.with_flags(&header.compiler_flags);
-    let mut checker = Checker { header, text: source.inclusion(), prober, insisted, checked: Checked::default() };
-    let short = LazyCell::new(|| shortened(unit, &model));
-    let case = |(subject, layout): &Prediction| {
-        slice(if is_huge(layout, bit_fields(unit, *subject), &model) { &short } else { unit }, *subject)
-    };
-
-    let (mut whole, mut in_parts) = (Vec::new(), Vec::new());
-    for &subject in subjects {
-        match (model.predict(unit, subject), bit_fields(unit, subject)) {
-            (Err(error), _) => checker.checked.errors.push(header.unmodelled(subject, &error)),
-            (Ok(layout), count @ 1..) if is_huge(&layout, count, &model) => in_parts.push((subject, layout)),
-            (Ok(layout), _) => whole.push((subject, layout)),
-        }
-    }
-    let mut observed = Vec::new();
-    if checker.observe(unit, &whole, &mut observed)? {
-        for (prediction, observed) in whole.iter().zip(observed) {
-            if let Some(observed) = observed {
-                checker.compare(prediction, &observed, || case(prediction));
-            }
-        }
-        checker.in_parts(&in_parts, &model, case)?;
-    }
+) -> Result<Checked, CheckError> {
+    let (start, prober) = (Instant::now(), prober.with_flags(&header.compiler_flags));
+    let checked = Checked { errors: faults(header, subjects), ..Checked::default() };
+    let mut checker = Checker { header, text: source.inclusion(), prober, insisted, checked };
+    checker.all(subjects).map_err(|failure| checker.blame(failure))?;
     Ok(Checked { seconds: start.elapsed().as_secs_f64(), ..checker.checked })
 }
 
 impl Checker<'_> {
+    fn all(&mut self, subjects: &[Subject]) -> Result<(), Failure> {
+        let (unit, model) = (&self.header.unit, self.header.layouts());
+        let short = LazyCell::new(|| shortened(unit, &model));
+        let case = |(subject, layout): &Prediction| {
+            slice(if is_huge(layout, bit_fields(unit, *subject), &model) { &short } else { unit }, *subject)
+        };
+
+        let (mut whole, mut in_parts) = (Vec::new(), Vec::new());
+        for &subject in subjects {
+            let Ok(layout) = model.predict(unit, subject) else { continue };
+            match bit_fields(unit, subject) {
+                count @ 1.. if is_huge(&layout, count, &model) => in_parts.push((subject, layout)),
+                _ => whole.push((subject, layout)),
+            }
+        }
+        let mut observed = Vec::new();
+        if self.observe(unit, &whole, &mut observed)? {
+            for (prediction, observed) in whole.iter().zip(observed) {
+                if let Some(observed) = observed {
+                    self.compare(prediction, &observed, || case(prediction));
+                }
+            }
+            self.in_parts(&in_parts, &model, case)?;
+        }
+        Ok(())
+    }
+
+    fn blame(&self, failure: Failure) -> CheckError {
+        let name = self.header.name().to_owned();
+        match self.prober.hurried(TEXT_PATIENCE).compiler().compile(&self.text) {
+            Err(alone) if discriminant(&alone) == discriminant(&failure) && !alone.ends_the_run() => {
+                CheckError::Text(name, alone)
+            }
+            _ => CheckError::Probe(name, failure),
+        }
+    }
+
     /// Appends what the compiler says of each record, or none if it refuses to say. Gives false if it refuses the text.
     fn observe(
         &mut self,

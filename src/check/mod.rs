@@ -6,5 +6,5 @@ mod reduce;
 mod shortened;
 
 pub use checked::Checked;
-pub use compare::check;
+pub use compare::{check, faults};
 pub use reduce::reduce;

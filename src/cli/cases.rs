@@ -106,15 +106,15 @@ pub struct PairingOptions {
 impl PairingOptions {
     /// Makes each target's compiler ready. `--cflags` go to both compilers, and `--cc` only to the target's.
     pub fn pairings(&self, options: &TargetOptions) -> anyhow::Result<Vec<Pairing>> {
-        let (catalog, launcher) = (options.catalog()?, options.launcher());
+        let catalog = options.catalog()?;
         let other = self.against.as_deref().map(|name| catalog.target(name)).transpose()?;
         ensure!(
-            other.is_none() || !options.named(&catalog)?.is_empty(),
+            other.is_none() || options.names_any(),
             "--against needs a target to compare\n  help: name one with -t"
         );
         let overrides = Overrides { flags: options.overrides().flags, ..Overrides::default() };
-        let other = other.map(|target| Compiler::find(target, &overrides, &launcher)).transpose()?;
-        let compilers: Vec<_> = options.compilers(&catalog, &launcher)?.into_iter().chain(other).collect();
+        let mut compilers = options.compilers()?;
+        compilers.extend(other.map(|target| Compiler::find(target, &overrides, &options.launcher())).transpose()?);
         let rigs: Vec<_> = compilers.into_par_iter().map(|compiler| Rig::new(compiler, self.probe.method())).collect();
         let mut rigs = rigs.into_iter().collect::<Result<Vec<_>, _>>()?;
         let against = self.against.as_ref().and_then(|_| rigs.pop());

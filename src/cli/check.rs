@@ -42,11 +42,14 @@ impl Check {
 
     /// Checks headers that have been read already.
     pub fn check(&self, sources: &[Source]) -> anyhow::Result<Exit> {
-        let catalog = self.targets.catalog()?;
-        let compilers = self.targets.compilers(&catalog, &self.targets.launcher())?;
-        let probers = compilers.into_par_iter().map(|compiler| Prober::new(compiler, self.probe.method()));
-        let probers = probers.collect::<Result<Vec<_>, _>>()?;
-        let publisher = Publisher::open(&self.output)?;
+        let publisher = Publisher::open_for(&self.targets, &self.output)?;
+        let probers = match self.probers() {
+            Ok(probers) => probers,
+            Err(error) => {
+                publisher.update(&Summary::new(None, None));
+                return self.input.untested(&error, sources, &self.targets);
+            }
+        };
 
         let on_target = |prober| sources.par_iter().map(|source| self.check_header(source, prober)).collect::<Vec<_>>();
         let results: Vec<_> = probers.par_iter().map(on_target).collect();
@@ -69,15 +72,15 @@ impl Check {
         Ok(exit.max(publisher.finish(summary)?))
     }
 
+    fn probers(&self) -> anyhow::Result<Vec<Prober>> {
+        let compilers = self.targets.compilers()?.into_par_iter();
+        Ok(compilers.map(|compiler| Prober::new(compiler, self.probe.method())).collect::<Result<_, _>>()?)
+    }
+
     fn check_header(&self, source: &Source, prober: &Prober) -> anyhow::Result<Checked> {
         let compiler = prober.compiler();
         let header = Header::read(source, &compiler.abi(), compiler.command(), || Ok(compiler))?;
-        let subjects = self.input.subjects(&header);
-        let mut checked = check(source, &header, &subjects, prober, self.probe != Probe::Auto).map_err(|failure| {
-            anyhow::Error::new(failure).context(format!("the compiler failed on {}", source.name()))
-        })?;
-        checked.errors.splice(0..0, header.failed_assertions.iter().map(ToString::to_string));
-        Ok(checked)
+        Ok(check(source, &header, &self.input.subjects(&header), prober, self.probe != Probe::Auto)?)
     }
 
     /// Adds a target's results to `summary`, prints its errors, and gives the exit that those call for.
@@ -96,7 +99,7 @@ impl Check {
             fail(error.context("the differences could not be minimized"));
             checked.raw_findings(prober)
         });
-        summary.findings.extend(findings);
+        summary.add_findings(findings);
         summary.targets.push(checked.summary(prober));
         let more = checked.differing().len().saturating_sub(RECORDS_NAMED);
         let differing = checked.differing().take(RECORDS_NAMED).map(|title| format!("{title} differs"));

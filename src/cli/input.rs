@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 
-use super::exit::{Exit, say};
+use super::exit::{self, Exit, say};
+use super::options::TargetOptions;
+use crate::check::faults;
 use crate::ctype::Subject;
-use crate::header::{Header, Source};
+use crate::header::{Header, LoadError, Source};
+use crate::toolchain::Compiler;
 
 /// Which headers, and which of their records.
 #[derive(Args, Clone, Debug)]
@@ -41,6 +44,39 @@ impl InputOptions {
         let options = self.all.then(|| "--all".to_owned()).into_iter();
         let options = options.chain(self.only.iter().map(|name| format!("--type={name}")));
         options.chain(self.headers.iter().map(|path| path.display().to_string())).collect()
+    }
+
+    /// Reports the `error` that keeps the compilers from being used. Bad input comes before that, so it goes on to report
+    /// what is wrong with the headers, as far as they can be read.
+    pub fn untested(&self, error: &anyhow::Error, sources: &[Source], options: &TargetOptions) -> anyhow::Result<Exit> {
+        let mut exit = exit::report(error);
+        if exit != Exit::CannotTest {
+            return Ok(exit);
+        }
+        let (catalog, overrides, launcher) = (options.catalog()?, options.overrides(), options.launcher());
+        let (mut records, mut all_read) = (0, true);
+        for target in options.chosen(&catalog)? {
+            let command = overrides.command(target).unwrap_or_else(|_| overrides.flags.iter().collect());
+            let compiler = Compiler::find(target, &overrides, &launcher);
+            let abi = compiler.as_ref().map_or_else(|_| target.abi_for(None, command.words()), Compiler::abi);
+            for source in sources {
+                let header = Header::read(source, &abi, &command, || compiler.clone());
+                all_read &= header.is_ok();
+                let faults = match header {
+                    Ok(header) => {
+                        let subjects = self.subjects(&header);
+                        records += subjects.len();
+                        faults(&header, &subjects)
+                    }
+                    Err(LoadError::Input(fault)) => vec![fault.to_string()],
+                    Err(LoadError::Compiler(..)) => Vec::new(),
+                };
+                for fault in faults {
+                    exit = exit.max(exit::report(&anyhow!("{}: {fault}", target.name())));
+                }
+            }
+        }
+        if all_read { self.ensure_found(records).map(|()| exit) } else { Ok(exit) }
     }
 
     /// Fails if the options found no record in any header, so that a mistyped name cannot pass.

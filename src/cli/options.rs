@@ -97,6 +97,12 @@ impl TargetOptions {
         Ok(named)
     }
 
+    /// The named targets, or else the default ones.
+    pub fn chosen<'a>(&self, catalog: &'a Catalog) -> anyhow::Result<Vec<&'a Target>> {
+        let named = self.named(catalog)?;
+        Ok(if named.is_empty() { catalog.group("default")? } else { named })
+    }
+
     /// Whether there is a `-t` or a `--group`.
     pub fn names_any(&self) -> bool {
         !self.targets.is_empty() || !self.group.is_empty()
@@ -126,18 +132,13 @@ impl TargetOptions {
     }
 
     /// The compilers of the named targets, which must all be there, or else of the default ones that are.
-    pub fn compilers(&self, catalog: &Catalog, launcher: &Launcher) -> anyhow::Result<Vec<Compiler>> {
-        let (named, overrides) = (self.named(catalog)?, self.overrides());
-        let find = |targets: &[&Target]| -> Vec<_> {
-            targets.par_iter().map(|target| Compiler::find(target, &overrides, launcher)).collect()
-        };
-        if !named.is_empty() {
-            return Ok(find(&named).into_iter().collect::<Result<_, _>>()?);
-        }
+    pub fn compilers(&self) -> anyhow::Result<Vec<Compiler>> {
+        let (catalog, overrides, launcher) = (self.catalog()?, self.overrides(), self.launcher());
+        let find = |target| Compiler::find(target, &overrides, &launcher);
         let (mut compilers, mut missing) = (Vec::new(), Vec::new());
-        for found in find(&catalog.group("default")?) {
+        for found in self.chosen(&catalog)?.into_par_iter().map(find).collect::<Vec<_>>() {
             match found {
-                Err(error @ ToolError::Missing { .. }) => missing.push(error),
+                Err(error @ ToolError::Missing { .. }) if !self.names_any() => missing.push(error),
                 found => compilers.push(found?),
             }
         }

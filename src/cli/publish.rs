@@ -6,7 +6,7 @@ use std::sync::{Mutex, Once};
 use clap::Args;
 
 use super::exit::{self, Exit, emit, say};
-use super::options::Format;
+use super::options::{Format, TargetOptions};
 use crate::corpus::{self, CaseError};
 use crate::report::run;
 use crate::results::{Stale, Summary};
@@ -44,6 +44,13 @@ impl Publisher {
         let known = options.known.as_deref().map(KnownFindings::load).transpose()?;
         let folder = OutputFolder::open(&options.out, run::REPORTS, run::finding_files)?;
         Ok(Self { folder: Mutex::new(folder), known, format: options.format, warning: Once::new() })
+    }
+
+    /// As [`Publisher::open`], for a run of compilers. A mistake in `targets` shows before the folder is made.
+    pub fn open_for(targets: &TargetOptions, options: &OutputOptions) -> anyhow::Result<Self> {
+        targets.named(&targets.catalog()?)?;
+        exit::stop();
+        Self::open(options)
     }
 
     /// Tests the cases of the known findings again, and gives those that no longer reproduce.

@@ -81,7 +81,7 @@ impl Promote {
 
 /// Nothing is written unless every case could be recorded.
 fn record(cases: &mut [Case], targets: &TargetOptions) -> anyhow::Result<Exit> {
-    corpus::record(cases, targets.compilers(&targets.catalog()?, &targets.launcher())?)?;
+    corpus::record(cases, targets.compilers()?)?;
     let mut lines = String::new();
     for case in &*cases {
         let name = printable(&case.path.display().to_string());

@@ -37,9 +37,14 @@ pub struct Reduce {
 impl Reduce {
     pub fn run(self) -> anyhow::Result<Exit> {
         let input = InputOptions { headers: vec![self.header], all: true, only: self.only };
-        let (sources, pairings) = (input.sources()?, self.pairing.pairings(&self.targets)?);
-        let publisher = Publisher::open(&self.output)?;
+        let (sources, publisher) = (input.sources()?, Publisher::open_for(&self.targets, &self.output)?);
         let mut summary = Summary::new(None, None);
+        // From here on, the report in the folder is this run's.
+        publisher.update(&summary);
+        let pairings = match self.pairing.pairings(&self.targets) {
+            Ok(pairings) => pairings,
+            Err(error) => return input.untested(&error, &sources, &self.targets),
+        };
         for pairing in &pairings {
             let compiler = pairing.rig.compiler();
             let header = Header::read(&sources[0], &pairing.rig.abi, compiler.command(), || Ok(compiler))?;

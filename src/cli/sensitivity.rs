@@ -31,7 +31,7 @@ impl Sensitivity {
     pub fn run(self) -> anyhow::Result<Exit> {
         let seed = self.seed.unwrap_or_else(fresh_seed);
         let mut targets = Vec::new();
-        for compiler in self.targets.compilers(&self.targets.catalog()?, &self.targets.launcher())? {
+        for compiler in self.targets.compilers()? {
             targets.push(learn::Sensitivity::of(&Rig::new(compiler, Some(Method::Object))?, seed, self.count));
         }
         emit_listing(&report::learn::sensitivity(seed, &targets), self.format)?;

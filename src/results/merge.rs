@@ -1,5 +1,7 @@
 //! Joins the summaries of shards into that of the whole run.
 
+use std::collections::HashMap;
+
 use super::{Finding, Shard, Stale, Summary, TargetSummary};
 
 /// Why summaries are not the shards of one run. Each holds the names of two of them.
@@ -109,8 +111,10 @@ impl Summary {
     /// Adds findings. Of two with one cause, the one with the lower case index has the evidence that a single run
     /// would keep.
     pub fn add_findings(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        let mut places: HashMap<_, _> = self.findings.iter().map(|kept| kept.id.clone()).zip(0..).collect();
         for finding in findings {
-            let Some(kept) = self.findings.iter_mut().find(|kept| kept.id == finding.id) else {
+            let place = *places.entry(finding.id.clone()).or_insert(self.findings.len());
+            let Some(kept) = self.findings.get_mut(place) else {
                 self.findings.push(finding);
                 continue;
             };

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use crate::fixture::Sandbox;
+use crate::wrapper::{HANG, failing_on};
 
 /// Checks one of `tests/headers`, in which each target must find at least `records` and no difference.
 #[track_caller]
@@ -80,7 +81,44 @@ fn faults_of_the_header_and_of_the_compiler_have_their_own_exits() {
     sandbox.run("check false.h -t i686-gcc", 2).says("static assertion failed: \"wire format\"").says("false.h:2");
     sandbox.run("check false.h -t x86_64-clang", 0);
     sandbox.run("check false.h -t x86_64-clang --type t", 2).says("no struct or union `t`");
-    sandbox.run("check false.h -t i686-gcc --cc ./none", 3);
+    sandbox.run("check false.h -t x86_64-clang --cc ./none", 3);
+}
+
+#[test]
+fn bad_input_comes_before_a_missing_compiler() {
+    let sandbox = Sandbox::new();
+    sandbox.write("good.h", "struct s { int i; };");
+    sandbox.write("cut.h", "struct s { int i;");
+    sandbox.write("false.h", "struct s { int i; }; _Static_assert(sizeof(struct s) == 8, \"wire format\");");
+    sandbox.write("macro.h", "#if 1\nstruct s { int i;\n#endif");
+    sandbox.write("t.toml", "[target.gone]\nextends = ['i686-gcc']\ncc = './none'");
+    for command in ["check", "reduce"] {
+        let run = |arguments, code| sandbox.run(&format!("{command} --targets t.toml -t gone {arguments}"), code);
+        run("cut.h", 2).says("cut.h:1").says("`./none` was not found");
+        run("false.h", 2).says("wire format");
+        run("good.h --type t", 2).says("no struct or union `t`");
+        run("good.h --known absent.toml", 2).says("cannot read absent.toml");
+        run("good.h", 3);
+        run("macro.h", 3);
+        run("macro.h -t i686-gcc", 2).says("macro.h:");
+    }
+}
+
+#[test]
+fn a_compiler_that_fails_on_the_header_itself_is_told_from_one_that_fails_on_its_probe() {
+    for (pattern, message) in [("a[.]h", "fails on a.h itself, even with no probe"), ("ls_w0", "on the probe of a.h")] {
+        let sandbox = failing_on(pattern, HANG);
+        sandbox.write("a.h", "struct s { int i; };");
+        sandbox.run("check a.h -t i686-gcc --cc ./cc --timeout 1s", 3).says(message).says("did not finish in 1s");
+    }
+}
+
+#[test]
+fn empty_records_that_double_at_each_level_cost_the_probe_nothing() {
+    let sandbox = Sandbox::new();
+    let levels: String = (0..60).map(|level| format!("struct s{} {{ struct s{level} a, b; }};\n", level + 1)).collect();
+    sandbox.write("a.h", format!("struct s0 {{}};\n{levels}struct top {{ struct s60 a; int b : 3; }};"));
+    sandbox.run("check a.h", 0);
 }
 
 #[test]

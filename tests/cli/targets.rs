@@ -58,6 +58,7 @@ fn a_bad_file_is_refused_with_its_line() {
         ("[abi.new]", 1, "both an ABI and a target"),
         ("[target.bare]\ncc = 'gcc'", 3, "describes no ABI"),
         ("[groups]\nmine = ['new', 'old']", 4, "`old`, which is no target"),
+        ("[groups]\nmine = []", 4, "`mine` has no target"),
         ("cc = ", 3, ""),
     ] {
         let outcome = with_file(&format!("{start}{rest}")).run("targets --features --targets t.toml", 2);
