@@ -88,8 +88,8 @@ impl InputOptions {
         match &self.only {
             _ if records > 0 => Ok(()),
             Some(name) => bail!("{place} defines no struct or union `{name}`\n  help: `layout --all` lists them all"),
-            None if self.all => bail!("{place} defines no struct or union that has a name"),
-            None => bail!("{place} defines no struct or union that has a name\n  help: --all takes included files too"),
+            None if self.all => bail!("{place} defines no struct or union"),
+            None => bail!("{place} defines no struct or union\n  help: --all takes included files too"),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{Event, Member, RecordId, Type, TypedefId, Unit};
 pub struct Subject {
     /// The record.
     pub record: RecordId,
-    /// The typedef that names it, or none if its tag does.
+    /// The typedef that names it, or none if its tag does or it is [unnamed](Unit::unnamed).
     pub typedef: Option<TypedefId>,
 }
 
@@ -17,13 +17,19 @@ impl Subject {
         self.typedef.map_or(Type::Record(self.record), Type::Typedef)
     }
 
-    /// How C names it at file scope: `struct tag`, `union tag` or the typedef name.
+    /// How C names it at file scope: `struct tag`, `union tag` or the typedef name, or else `__typeof__(…)`.
     pub fn name(self, unit: &Unit) -> String {
         let record = &unit[self.record];
-        match self.typedef {
-            Some(id) => unit[id].name.to_string(),
-            None => format!("{} {}", record.kind.keyword(), record.tag.as_deref().unwrap_or("<anonymous>")),
+        match (self.typedef, self.expression(unit)) {
+            (Some(id), _) => unit[id].name.to_string(),
+            (_, Some(expression)) => format!("__typeof__({expression})"),
+            _ => format!("{} {}", record.kind.keyword(), record.tag.as_deref().unwrap_or("<anonymous>")),
         }
+    }
+
+    /// An expression of its type, if it is [unnamed](Unit::unnamed).
+    pub fn expression(self, unit: &Unit) -> Option<&str> {
+        unit.unnamed.get(&self.record).map(|expression| &**expression)
     }
 }
 

@@ -1,5 +1,6 @@
 //! A translation unit: its records, enums and typedefs, and the order in which they and its pragmas stand.
 
+use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
 use super::{Attribute, Name, Pragma, Type};
@@ -155,6 +156,8 @@ pub struct Unit {
     pub events: Vec<Event>,
     /// The files that [`Location`]s refer to. The first is the main one.
     pub files: Vec<Name>,
+    /// For each record that has no tag and no typedef name, and that no other holds, an expression of its type.
+    pub unnamed: BTreeMap<RecordId, Name>,
 }
 
 macro_rules! ids {

@@ -5,12 +5,16 @@ use crate::ctype::{Subject, TypedefId};
 
 impl Header {
     /// The record that `only` names, wherever it is defined, if there is one. Without `only`, the records of the
-    /// main file, and with `all` those of included files too.
+    /// main file, and with `all` those of included files too: first those that have a name.
     pub fn subjects(&self, all: bool, only: Option<&str>) -> Vec<Subject> {
         match only {
             Some(name) => self.find(name).into_iter().collect(),
-            None => self.unit.subjects().filter(|&subject| all || self.is_own(subject)).collect(),
+            None => self.unit.subjects().chain(self.unnamed()).filter(|&it| all || self.is_own(it)).collect(),
         }
+    }
+
+    fn unnamed(&self) -> impl Iterator<Item = Subject> {
+        self.unit.unnamed.keys().map(|&record| Subject { record, typedef: None })
     }
 
     fn is_own(&self, subject: Subject) -> bool {
@@ -18,9 +22,10 @@ impl Header {
         self.own_files[location.file as usize]
     }
 
-    /// The defined record that `name` names: `struct tag`, `union tag`, a typedef name or, failing that, a bare tag.
+    /// The defined record that has this [name](Subject::name), or any typedef name or, failing that, a bare tag.
     pub fn find(&self, name: &str) -> Option<Subject> {
         match name.split_whitespace().collect::<Vec<_>>()[..] {
+            _ if name.contains('(') => self.unnamed().find(|subject| subject.name(&self.unit) == name),
             [keyword, tag] => self.tagged(tag).filter(|subject| self.unit[subject.record].kind.keyword() == keyword),
             [name] => self.typedef_named(name).or_else(|| self.tagged(name)),
             _ => None,

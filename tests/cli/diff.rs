@@ -1,6 +1,6 @@
 //! `diff`: what differs between two targets, and why.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::layout::{assert_lines, with_header};
 
@@ -71,4 +71,28 @@ fn nothing_passes_that_was_not_compared() {
     sandbox.run("diff a.h -t i686-gcc", 2).says("two different targets");
     sandbox.run("diff a.h -t i686-gcc -t arm-gcc --type missing", 2).says("missing");
     sandbox.run("diff a.h -t x86_64-gcc -t arm-gcc", 2).says("__int128");
+}
+
+#[test]
+fn records_with_no_name_are_shown_compared_and_checked_alike() {
+    let sandbox = with_header(include_str!("../headers/unnamed.h"));
+    let names = |records: &Value| Vec::from_iter(records.as_array().unwrap().iter().map(|it| it["name"].clone()));
+    let unnamed = [
+        "**(array *)0",
+        "**(pointer *)0",
+        "*(**(getter *)0)()",
+        "variable",
+        "*table",
+        "((void)0, atomic)",
+        "*(*(*(struct holder *)0).lists).items",
+    ]
+    .map(|expression| format!("__typeof__({expression})"));
+    let layout = &sandbox.run("layout a.h -t i686-gcc --format json", 0).json()["targets"][0];
+    assert_eq!(names(&layout["records"]), ["struct holder", "named", "struct whole"]);
+    assert_eq!(names(&layout["unnamed_records"]), unnamed);
+    let diff = sandbox.run("diff a.h -t i686-gcc -t x86_64-gcc --format json", 1).json();
+    assert_eq!(names(&diff["records"])[1..], unnamed);
+    sandbox.run("diff a.h -t i686-gcc -t x86_64-gcc --type '__typeof__(*table)'", 1).prints("1 of 1 record");
+    let report = sandbox.run("check a.h -t i686-gcc -t x86_64-clang --probe stores --format json", 0).json();
+    assert!(report["targets"].as_array().unwrap().iter().all(|target| target["records"] == 10), "{report}");
 }

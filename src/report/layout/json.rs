@@ -110,15 +110,20 @@ pub fn write_json(out: &mut dyn Write, targets: &[Vec<Sheet>], options: Options)
     for sheets in targets {
         let Some(Sheet { target, layouts, .. }) = sheets.first() else { continue };
         text.item(r#"{"target":"#).value(target).raw(r#","byte_order":"#).value(layouts.abi().byte_order);
-        text.raw(r#","records":["#);
-        for (sheet, entry) in sheets.iter().flat_map(|sheet| sheet.entries.iter().map(move |entry| (sheet, entry))) {
-            text.record(sheet, entry, options);
-            if text.0.len() >= CHUNK {
-                out.write_all(&text.0)?;
-                text.0.clear();
+        let entries = sheets.iter().flat_map(|sheet| sheet.entries.iter().map(move |entry| (sheet, entry)));
+        let (named, unnamed): (Vec<_>, _) =
+            entries.partition(|(sheet, entry)| entry.subject.expression(sheet.unit).is_none());
+        for (start, entries) in [(r#","records":["#, named), (r#","unnamed_records":["#, unnamed)] {
+            text.raw(start);
+            for (sheet, entry) in entries {
+                text.record(sheet, entry, options);
+                if text.0.len() >= CHUNK {
+                    out.write_all(&text.0)?;
+                    text.0.clear();
+                }
             }
+            text.raw("]");
         }
-        text.raw("]");
         let faults = sheets.iter().flat_map(Sheet::named_faults);
         let errors: Vec<_> =
             faults.map(|(name, error)| serde_json::json!({"name": name, "message": error.to_string()})).collect();

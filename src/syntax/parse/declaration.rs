@@ -101,8 +101,10 @@ impl Parser<'_> {
 
     /// Declares a variable or function, which `sizeof` and `typeof` can ask about.
     fn object(&mut self, name: Token, declared: Declared, specifiers: &Specifiers) -> Result<()> {
+        let text = self.text(name);
+        self.reach(&declared.ty, false, || String::from_utf8_lossy(text).into());
         if let Type::Function(signature) = declared.ty {
-            self.scope.functions.push((self.lexer.text(name), signature.returns));
+            self.scope.functions.push((text, signature.returns));
             return Ok(());
         }
         let mut object =
@@ -144,7 +146,12 @@ impl Parser<'_> {
             return Err(self.error(name, format!("this is built on more typedefs than the limit of {TYPEDEF_LIMIT}")));
         }
         self.scope.typedef_depths.push(depth);
-        let id = self.unit.define_typedef(Typedef { name: self.name(name)?, ty, attributes, location: name.location });
+        let typedef = Typedef { name: self.name(name)?, ty, attributes, location: name.location };
+        let named = self.unit.record_of(&typedef.ty);
+        self.reach(&typedef.ty, named.is_some(), || format!("*({} *)0", typedef.name));
+        // In `typedef struct { … } *pointer, name;` the name comes late.
+        named.and_then(|id| self.unit.unnamed.remove(&id));
+        let id = self.unit.define_typedef(typedef);
         self.bind(name, Symbol::Typedef(id))
     }
 }

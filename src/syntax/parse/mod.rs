@@ -18,6 +18,7 @@ mod postfix;
 mod record;
 mod scope;
 mod specifier;
+mod unnamed;
 
 use super::error::{Result, SyntaxError};
 use super::lex::{Kind, Lexer, Stage, Token};

@@ -49,7 +49,13 @@ impl Parser<'_> {
             return Err(self.error_since(keyword, format!("`{} {name}` is already defined", kind.keyword())));
         }
         self.unit[id].location = keyword.location;
-        self.record_body(id, attributes).map(|()| id.into())
+        self.record_body(id, attributes)?;
+        if let Some(tag) = tag
+            && self.unit.records.len() > id.index() + 1
+        {
+            self.reach_members(id, &format!("*({} {} *)0", kind.keyword(), self.name(tag)?));
+        }
+        Ok(id.into())
     }
 
     /// Reads the attributes and tag after `struct`, `union` or `enum`. A `__declspec(align)` before the keyword is

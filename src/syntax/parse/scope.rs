@@ -54,6 +54,8 @@ pub struct RecordState {
     pub anonymous_depth: usize,
     /// How many members it has, with those of its anonymous records.
     pub members: usize,
+    /// Whether a typedef, variable or member leads to it, if it has no tag.
+    pub is_reached: bool,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -51,7 +51,11 @@ impl<'a> Printer<'a> {
 
     /// Prints the type name of a subject.
     pub fn subject(&mut self, subject: Subject) {
-        self.specifier(&subject.ty());
+        match subject.expression(self.unit) {
+            // The comma drops the object's qualifiers.
+            Some(expression) => self.out.extend(["__typeof__(((void)0, ", expression, "))"]),
+            None => self.specifier(&subject.ty()),
+        }
     }
 
     fn unit(&mut self) {

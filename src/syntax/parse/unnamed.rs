@@ -1,0 +1,48 @@
+//! Finds an expression for each record that has no name of its own, as in `typedef struct { … } pair[2];`.
+
+use super::Parser;
+use crate::ctype::{Qualifiers, RecordId, Type};
+
+/// `object` with a suffix, which binds more tightly than a `*` before it.
+fn suffixed(object: &str, suffix: &str) -> String {
+    if object.starts_with('*') { format!("({object}){suffix}") } else { format!("{object}{suffix}") }
+}
+
+impl Parser<'_> {
+    /// Takes up the untagged record in `ty`, if this is the first `object` that leads to it. It needs no expression
+    /// if it `is_shown` by a name or a holder, and no pointer is on the way.
+    pub(super) fn reach(&mut self, ty: &Type, mut is_shown: bool, object: impl FnOnce() -> String) {
+        let Some(id) = self.unreached(ty) else { return };
+        self.scope.records[id.index()].is_reached = true;
+        let mut object = object();
+        for layer in ty.layers() {
+            is_shown &= !matches!(layer, Type::Pointer(_));
+            object = match layer {
+                Type::Pointer(_) | Type::Array(..) => format!("*{object}"),
+                Type::Function(_) => suffixed(&object, "()"),
+                Type::Atomic(_) | Type::Qualified(Qualifiers { atomic: true, .. }, _) => format!("((void)0, {object})"),
+                _ => object,
+            };
+        }
+        self.reach_members(id, &object);
+        if !is_shown {
+            self.unit.unnamed.insert(id, object.into());
+        }
+    }
+
+    /// Takes up the untagged records among the members of an `object` of record `id`.
+    pub(super) fn reach_members(&mut self, id: RecordId, object: &str) {
+        for index in 0..self.unit[id].members.len() {
+            let member = &self.unit[id].members[index];
+            if self.unreached(&member.ty).is_some() {
+                let (ty, name) = (member.ty.clone(), member.name.clone());
+                self.reach(&ty, true, || name.map_or(object.into(), |name| suffixed(object, &format!(".{name}"))));
+            }
+        }
+    }
+
+    fn unreached(&self, ty: &Type) -> Option<RecordId> {
+        let Type::Record(id) = *ty.base() else { return None };
+        (self.unit[id].tag.is_none() && !self.scope.records[id.index()].is_reached).then_some(id)
+    }
+}
