@@ -45,6 +45,8 @@ mod check;
 #[cfg(feature = "cli")]
 mod fit;
 #[cfg(feature = "cli")]
+mod reading;
+#[cfg(feature = "cli")]
 mod reduce;
 #[cfg(feature = "cli")]
 mod report;

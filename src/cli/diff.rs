@@ -6,7 +6,7 @@ use clap::Args;
 use super::exit::{Exit, emit};
 use super::input::InputOptions;
 use super::options::{Format, TargetOptions};
-use super::reading::{self, Reading};
+use super::reading;
 use crate::report::layout::DiffReport;
 
 #[derive(Args)]
@@ -30,8 +30,7 @@ impl Diff {
             );
         };
         let sources = input.sources()?;
-        let read = |target| Reading::new(target, &catalog, &options, &input, &sources);
-        let readings = [read(first)?, read(second)?];
+        let readings = reading::read(&[first, second], &catalog, &options, &sources)?;
         let sheets = reading::sheets(&readings, &input)?;
         let report = DiffReport::of([&sheets[0], &sheets[1]]);
         emit(|out| match format {

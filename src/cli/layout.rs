@@ -9,8 +9,9 @@ use clap::{Args, ValueEnum};
 use super::exit::{Exit, emit, emit_plain, say};
 use super::input::InputOptions;
 use super::options::TargetOptions;
-use super::reading::{self, Reading};
+use super::reading;
 use crate::instance::{Instance, InstanceError};
+use crate::reading::Reading;
 use crate::report::layout::{self as view, Entry, Options, Sample, Sheet};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -75,8 +76,7 @@ impl Layout {
         }
 
         let sources = input.sources()?;
-        let readings = targets.iter().map(|target| Reading::new(target, &catalog, options, input, &sources));
-        let readings = readings.collect::<Result<Vec<_>, _>>()?;
+        let readings = reading::read(&targets, &catalog, options, &sources)?;
         let sheets = reading::sheets(&readings, input)?;
         if let Some(address) = *address {
             sheets.iter().flatten().try_for_each(|sheet| check_address(sheet, address))?;

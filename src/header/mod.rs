@@ -11,6 +11,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod alike;
 mod error;
 mod measurer;
 #[cfg(feature = "harness")]
@@ -87,24 +88,6 @@ impl Header {
     /// Lays out all its types.
     pub fn layouts(&self) -> Layouts<'_> {
         Layouts::of(&self.unit, &self.abi)
-    }
-
-    /// Whether its text would surely read the same under `other`, and give every record the same layout. To ask is
-    /// much quicker than to read it again.
-    pub fn is_alike_under(&self, other: &Abi) -> bool {
-        let (unit, both) = (&self.unit, [self.layouts(), Layouts::of(&self.unit, other)]);
-        let measures_alike = |ty: &Type| both[0].measure(ty) == both[1].measure(ty);
-        let places_alike = |id| {
-            let [own, other] = both.each_ref().map(|layouts| {
-                let places = layouts.placements(id).unwrap_or_default().iter().map(|place| (place.offset, place.size));
-                (layouts.record(id).ok().map(|record| record.byte_order), places)
-            });
-            own.0 == other.0 && own.1.eq(other.1)
-        };
-        Conventions::of(&self.abi) == Conventions::of(other)
-            && self.measured.iter().all(measures_alike)
-            && unit.subjects().all(|subject| measures_alike(&subject.ty()))
-            && unit.defined_records().all(places_alike)
     }
 
     /// A location as `file:line`.

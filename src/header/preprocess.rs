@@ -27,7 +27,7 @@ pub enum LoadError {
     Input(#[from] ReadError),
     /// The compiler is at fault.
     #[error("{0} needs the preprocessor")]
-    Compiler(String, #[source] Box<ToolError>),
+    Compiler(Box<str>, #[source] ToolError),
 }
 
 impl Header {
@@ -76,7 +76,7 @@ impl Header {
 }
 
 fn blame(source: &Source, error: ToolError) -> LoadError {
-    LoadError::Compiler(source.name().to_owned(), Box::new(error))
+    LoadError::Compiler(source.name().into(), error)
 }
 
 /// The preprocessed text and the flags that it took: with the target's C library if it has one, and else without.

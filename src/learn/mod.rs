@@ -16,4 +16,4 @@ pub(crate) use inference::{LearnError, Request, learn};
 pub(crate) use learned::Learned;
 pub(crate) use sensitivity::Sensitivity;
 pub use sensitivity::{Exposure, exposures};
-pub(crate) use vetting::{is_described, vet};
+pub(crate) use vetting::{Misfit, is_described, vet};

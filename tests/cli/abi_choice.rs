@@ -80,6 +80,11 @@ fn with_no_compiler_the_newest_version_is_named_only_where_it_matters() {
 }
 
 #[test]
+fn a_missing_preprocessor_is_no_fault_of_the_header() {
+    without_compilers(&with_header("#include <stdint.h>"), "layout a.h -t arm-gcc", 3).says("needs the preprocessor");
+}
+
+#[test]
 fn a_plain_header_starts_no_compiler() {
     let sandbox = with_header("struct s { int a; };");
     sandbox.script("gcc", ": > \"$0.started\"");

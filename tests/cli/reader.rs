@@ -2,7 +2,7 @@
 
 use layoutsmith::abi::{Abi, Catalog};
 use layoutsmith::generate::{Dialect, generate};
-use layoutsmith::header::{Header, ReadError};
+use layoutsmith::header::{Header, ReadError, Source};
 use layoutsmith::model::Layouts;
 use layoutsmith::syntax::{Constant, print};
 
@@ -171,11 +171,13 @@ fn a_header_knows_which_changes_of_abi_reach_it() {
     other.member_align_cap = layoutsmith::ctype::Align::from_bytes(4);
     for (text, alike) in [
         ("extern double unused; struct s { char c; int i; };", true),
+        ("struct s { char c[sizeof(double)]; };", true),
         ("struct s { char c; double d; };", false),
         ("struct s { char c[_Alignof(double)]; };", false),
         ("struct s { char c[__builtin_offsetof(struct { char c; double d; }, d)]; };", false),
     ] {
-        assert_eq!(parse(text).unwrap().is_alike_under(&other), alike, "{text}");
+        let source = Source::new("a.h", text.as_bytes()).unwrap();
+        assert_eq!(parse(text).unwrap().is_alike_under(&other, &source), alike, "{text}");
     }
 }
 
