@@ -27,6 +27,8 @@ mod bounded;
 #[cfg(feature = "syntax")]
 pub mod header;
 #[cfg(feature = "syntax")]
+pub mod instance;
+#[cfg(feature = "syntax")]
 pub mod syntax;
 
 #[cfg(feature = "harness")]
@@ -62,9 +64,6 @@ pub mod cli;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod corpus;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod instance;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod learn;

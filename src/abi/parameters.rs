@@ -262,6 +262,8 @@ impl Abi {
             Scalar::LongDouble => self.long_double,
             Scalar::Float16 => self.float16?,
             Scalar::GnuFloat128 | Scalar::Float128 => self.float128?,
+            Scalar::Fp16 => self.float16.unwrap_or(self.short),
+            Scalar::BFloat16 => self.short,
             Scalar::VaList => self.va_list,
         })
     }

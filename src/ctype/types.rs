@@ -27,12 +27,14 @@ pub enum Scalar {
     Float16,
     GnuFloat128,
     Float128,
+    Fp16,
+    BFloat16,
     VaList,
 }
 
 impl Scalar {
     /// Every scalar, simplest first, in the order of their discriminants.
-    pub const ALL: [Self; 22] = [
+    pub const ALL: [Self; 24] = [
         Self::Char,
         Self::SignedChar,
         Self::UnsignedChar,
@@ -54,6 +56,8 @@ impl Scalar {
         Self::Float16,
         Self::GnuFloat128,
         Self::Float128,
+        Self::Fp16,
+        Self::BFloat16,
         Self::VaList,
     ];
 
@@ -81,6 +85,8 @@ impl Scalar {
             Self::Float16 => "_Float16",
             Self::GnuFloat128 => "__float128",
             Self::Float128 => "_Float128",
+            Self::Fp16 => "__fp16",
+            Self::BFloat16 => "__bf16",
             Self::VaList => "__builtin_va_list",
         }
     }

@@ -83,7 +83,9 @@ impl Query {
     pub fn all(gnu: bool) -> Vec<Self> {
         let features = Features::ALL.iter().filter(|feature| !gnu || !feature.is_assured());
         let enums = (0..ENUM_RANGES.len()).flat_map(|range| [false, true].map(|packed| Self::Enum { range, packed }));
-        (features.map(Self::Feature).chain(Scalar::ALL.map(Self::Scalar)).chain([Self::Pointer]))
+        // Only headers have these.
+        let scalars = Scalar::ALL.into_iter().filter(|scalar| !matches!(scalar, Scalar::Fp16 | Scalar::BFloat16));
+        (features.map(Self::Feature).chain(scalars.map(Self::Scalar)).chain([Self::Pointer]))
             .chain(Mode::ALL.map(Self::Mode))
             .chain(enums)
             .chain(BIT_INT_LIMITS.map(Self::BitInt))

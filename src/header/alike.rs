@@ -19,8 +19,10 @@ impl Header {
             own.0 == other.0 && own.1.eq(other.1)
         };
         // To ask is much quicker than to read it again.
-        let surely_reads_alike =
-            || Conventions::of(&self.abi) == Conventions::of(other) && self.measured.iter().all(measures_alike);
+        let surely_reads_alike = || {
+            Conventions::of(&self.abi) == Conventions::of(other)
+                && self.measured.as_ref().is_some_and(|types| types.iter().all(measures_alike))
+        };
         let is_same =
             |again: Self| again.unit == self.unit && again.failed_assertions.len() == self.failed_assertions.len();
         self.subjects(true, None).iter().all(|subject| measures_alike(&subject.ty()))

@@ -5,27 +5,36 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::abi::Abi;
-use crate::ctype::{Member, Name, RecordId, Size, Type, Unit};
-use crate::model::{Layouts, Measure};
+use crate::ctype::{Align, Attribute, Member, Name, RecordId, Size, Type, Unit};
+use crate::model::{Layouts, Located, Measure, Placement, RuleFamily};
 use crate::syntax::{Measurer, Measures};
 
 pub(super) struct ModelMeasurer<'abi> {
     layouts: Layouts<'abi>,
-    pub measured: FxHashSet<Type>,
+    /// The types that were measured, unless more was asked than their measures and their members' offsets tell.
+    pub measured: Option<FxHashSet<Type>>,
     /// The members of each record that was asked about, since a header may assert the offset of every one.
-    members: FxHashMap<RecordId, FxHashMap<Name, (Member, Size)>>,
+    members: FxHashMap<RecordId, FxHashMap<Name, Found>>,
+}
+
+struct Found {
+    member: Member,
+    /// From the start of the record that was asked about.
+    offset: Size,
+    parent: RecordId,
+    placement: Placement,
 }
 
 impl<'abi> ModelMeasurer<'abi> {
     pub fn new(abi: &'abi Abi) -> Self {
-        Self { layouts: Layouts::new(abi), measured: FxHashSet::default(), members: FxHashMap::default() }
+        Self { layouts: Layouts::new(abi), measured: Some(FxHashSet::default()), members: FxHashMap::default() }
     }
 }
 
 impl Measurer for ModelMeasurer<'_> {
     fn measure(&mut self, unit: &Unit, ty: &Type) -> Result<Measures, String> {
         self.layouts.catch_up(unit);
-        self.measured.insert(ty.clone());
+        self.measured.as_mut().map(|types| types.insert(ty.clone()));
         let Measure { size, align, preferred_align, .. } =
             self.layouts.measure(ty).map_err(|error| error.fault().to_string())?;
         Ok(Measures { size, align, preferred_align })
@@ -37,15 +46,37 @@ impl Measurer for ModelMeasurer<'_> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(unknown) => {
                 let mut members = FxHashMap::default();
-                let visited = self.layouts.visit(unit, record, |located| {
-                    if let Some(name) = &located.member.name {
-                        members.insert(name.clone(), (located.member.clone(), Size::from_bytes(located.offset.byte())));
-                    }
-                });
+                let visited =
+                    self.layouts.visit(unit, record, |Located { member, offset, parent, placement, .. }| {
+                        if let Some(name) = &member.name {
+                            let offset = Size::from_bytes(offset.byte());
+                            members.insert(
+                                name.clone(),
+                                Found { member: member.clone(), offset, parent, placement: *placement },
+                            );
+                        }
+                    });
                 visited.map_err(|error| error.fault().to_string())?;
                 unknown.insert(members)
             }
         };
-        Ok(members.get(name).cloned())
+        Ok(members.get(name).map(|found| (found.member.clone(), found.offset)))
+    }
+
+    /// GCC gives the boundary that the member was moved to. Clang gives what the member asks for, and unless it is
+    /// packed no less than its type prefers, as far as its record and its offset bear that out.
+    fn member_alignment(&mut self, unit: &Unit, record: RecordId, name: &str, of_type: &Measures) -> Option<Align> {
+        self.measured = None;
+        let Found { member, parent, placement, .. } = self.members.get(&record)?.get(name)?;
+        let (layout, asked) = (self.layouts.record(*parent).ok()?, placement.requested_align.unwrap_or(Align::ONE));
+        let by_clang = if member.attributes.iter().chain(&unit[*parent].attributes).any(|it| *it == Attribute::Packed) {
+            asked
+        } else {
+            let of_offset = 1u64.checked_shl(placement.offset.byte().trailing_zeros()).and_then(Align::from_bytes);
+            asked.max(of_type.preferred_align).min(layout.align).capped(of_offset)
+        };
+        // `ms_struct` can move a member further than the ABI lets it be aligned.
+        let is_sure = layout.family != RuleFamily::GnuMsStruct || by_clang <= asked.max(of_type.align);
+        placement.align.filter(|&by_gcc| is_sure && by_gcc == by_clang)
     }
 }

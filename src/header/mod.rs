@@ -29,7 +29,7 @@ use rustc_hash::FxHashSet;
 use crate::abi::Abi;
 use crate::ctype::{Location, Subject, Type, Unit};
 use crate::model::{LayoutError, Layouts};
-use crate::syntax::{self, Constant, Conventions, Stage, SyntaxError};
+use crate::syntax::{self, Conventions, Initialiser, Stage, SyntaxError};
 use measurer::ModelMeasurer;
 
 /// The declarations of one translation unit, as one target sees them.
@@ -45,8 +45,8 @@ pub struct Header {
     pub compiler_flags: Vec<&'static str>,
     /// For each of the unit's files, whether it is the main file, or a name that `#line` gave that.
     own_files: Vec<bool>,
-    /// The types whose sizes or alignments its constant expressions used.
-    measured: FxHashSet<Type>,
+    /// The types whose sizes or alignments its constant expressions used, unless they used a member's alignment.
+    measured: Option<FxHashSet<Type>>,
 }
 
 impl Header {
@@ -101,10 +101,10 @@ impl Header {
         format!("{place}: `{}` cannot be laid out: {error}", subject.name(&self.unit))
     }
 
-    /// Evaluates an arithmetic constant expression, which may use the header's types and enum constants.
-    pub fn evaluate(&self, expression: &str) -> Result<Constant, ReadError> {
-        let text = expression.as_bytes();
-        syntax::evaluate(text, &self.unit, &Conventions::of(&self.abi), &mut ModelMeasurer::new(&self.abi))
-            .map_err(|error| ReadError::in_file(*error, "<expression>", text))
+    /// Reads an initialiser, which may use the header's types and enum constants.
+    pub(crate) fn initialiser(&self, text: &str) -> Result<Initialiser, ReadError> {
+        let (text, mut measurer) = (text.as_bytes(), ModelMeasurer::new(&self.abi));
+        syntax::parse_initialiser(text, &self.unit, &Conventions::of(&self.abi), &mut measurer)
+            .map_err(|error| ReadError::in_file(*error, "<initialiser>", text))
     }
 }

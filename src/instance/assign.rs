@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::InstanceError;
 use super::form::{Form, Part, Types};
-use super::initialiser::{Constant, Designator, Initialiser, Item, Value};
+use crate::syntax::{Constant, Designator, Initialiser, Item, Value};
 
 /// The most values that one initialiser may give, once its ranges are spelled out.
 const MOST_VALUES: usize = 1 << 18;

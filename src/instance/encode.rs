@@ -2,10 +2,9 @@
 
 use super::assign::{DEEPEST, Node};
 use super::form::{Form, Part, Types};
-use super::initialiser::{Constant, Value};
-use super::real::Format;
 use super::{Byte, InstanceError, Piece};
-use crate::ctype::{Bits, ByteOrder, Scalar, Size};
+use crate::ctype::{Bits, ByteOrder, Scalar};
+use crate::syntax::{Constant, Format, Value};
 
 /// Records that are left zero are spelled out, to show their padding, up to this many bytes in a run.
 const LARGEST_SPELLED_OUT: u64 = 512;
@@ -137,7 +136,7 @@ impl<'a> Encoder<'a> {
             }
             Form::BitInt(_) => Err("compilers differ on where a big-endian `_BitInt` has its spare bits"),
             Form::Floating(scalar) => {
-                let format = Format::of(scalar, Size::from_bytes(part.size.byte()), abi)
+                let format = Format::of(scalar, part.size.byte(), abi.long_double_format)
                     .ok_or("its floating format is unknown")?;
                 let real = values[0].real(format).ok_or("a string is no number")?;
                 if real.is_nan() {

@@ -3,12 +3,9 @@
 mod assign;
 mod encode;
 mod form;
-mod initialiser;
-mod read;
-mod real;
 
 use crate::ctype::{Bits, Size, Subject};
-use crate::header::Header;
+use crate::header::{Header, ReadError};
 use crate::model::LayoutError;
 use assign::Assigner;
 use encode::Encoder;
@@ -17,7 +14,10 @@ use form::{Form, Part, Types};
 /// Why an initialiser gives no instance.
 #[derive(Debug, thiserror::Error)]
 pub enum InstanceError {
-    /// It is not C, or does not fit the type.
+    /// It is not C, or has a value that is not constant.
+    #[error(transparent)]
+    Read(#[from] ReadError),
+    /// It does not fit the type.
     #[error("{0}")]
     Initialiser(String),
     /// The type has no layout.
@@ -73,7 +73,7 @@ impl Instance {
     pub fn new(header: &Header, subject: Subject, text: &str) -> Result<Self, InstanceError> {
         let (unit, layouts) = (&header.unit, &header.layouts());
         let (types, size) = (Types { unit, layouts }, layouts.measure(&subject.ty())?.size);
-        let initialiser = read::initialiser(text, header)?;
+        let initialiser = header.initialiser(text)?;
         let order = layouts.abi().byte_order;
         let object = Part { form: Form::Record(subject.record), offset: Bits::ZERO, size: size.bits(), order };
         let node = Assigner { types, values: 0 }.assign(object, &initialiser, 0)?;

@@ -1,6 +1,6 @@
 //! All that reading a text needs to know of an ABI, apart from layouts.
 
-use crate::abi::{Abi, Binding, EnumSizing};
+use crate::abi::{Abi, Binding, EnumSizing, WideFloat};
 use crate::ctype::Scalar;
 
 /// Under equal conventions and equal layouts, a text reads the same.
@@ -8,6 +8,7 @@ use crate::ctype::Scalar;
 pub struct Conventions {
     scalar_bytes: [Option<u64>; Scalar::ALL.len()],
     pub(super) pointer_bytes: u64,
+    pub(super) long_double_format: WideFloat,
     pub(super) char_signed: bool,
     pub(super) enums_are_int: bool,
     /// Whether attributes belong to the declaration that they stand in, as under Clang, and not to the type beside
@@ -22,6 +23,7 @@ impl Conventions {
         Self {
             scalar_bytes: Scalar::ALL.map(|scalar| abi.scalar(scalar).map(|extent| extent.size().bytes())),
             pointer_bytes: abi.pointer.size().bytes(),
+            long_double_format: abi.long_double_format,
             char_signed: abi.char_signed,
             enums_are_int: abi.enum_sizing == EnumSizing::AlwaysInt,
             attributes_declare: abi.pointer_attributes == Binding::Declaration,

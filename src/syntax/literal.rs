@@ -9,10 +9,6 @@ pub struct Integer {
     pub longs: usize,
 }
 
-fn without_separators(text: &[u8]) -> Option<String> {
-    Some(str::from_utf8(text).ok()?.replace('\'', "").to_ascii_lowercase())
-}
-
 pub fn integer(text: &[u8]) -> Option<Integer> {
     let (radix, rest) = match text {
         [b'0', b'x' | b'X', rest @ ..] => (16, rest),
@@ -37,29 +33,13 @@ pub fn integer(text: &[u8]) -> Option<Integer> {
     Some(Integer { value, decimal: radix == 10, unsigned, longs })
 }
 
-/// The value of a floating constant, and its suffix in lower case.
-pub fn floating(text: &[u8]) -> Option<(f64, String)> {
-    let text = without_separators(text)?;
-    let (hexadecimal, text) = text.strip_prefix("0x").map_or((false, &*text), |rest| (true, rest));
-    let marker = if hexadecimal { text.find('p')? } else { 0 };
-    let in_number = |character: char| matches!(character, '0'..='9' | '.' | 'e' | 'p' | '+' | '-');
-    let (number, suffix) = text.split_at(text[marker..].find(|c| !in_number(c)).map_or(text.len(), |at| marker + at));
-    let value = match hexadecimal {
-        true => hexadecimal_value(&number[..marker], number[marker + 1..].parse().ok()?)?,
-        false if !number.contains(['.', 'e']) => return None,
-        // Rounding first to `double` and then to `float` can give another value.
-        false if suffix == "f" => number.parse::<f32>().ok()?.into(),
-        false => number.parse().ok()?,
-    };
-    Some((value, suffix.to_owned()))
-}
-
-fn hexadecimal_value(mantissa: &str, exponent: i16) -> Option<f64> {
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = u128::from_str_radix(&[whole, fraction].concat(), 16).ok()?;
-    let exponent = i32::from(exponent) - 4 * i32::try_from(fraction.len()).ok()?;
-    // In two steps, since the whole power can be out of range where the value is not.
-    Some(digits as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+/// The digits of a floating constant, with any exponent, and its suffix. Both are in lower case.
+pub fn floating(text: &[u8]) -> Option<(String, String)> {
+    let mut digits = str::from_utf8(text).ok()?.replace('\'', "").to_ascii_lowercase();
+    let exponent = if digits.starts_with("0x") { digits.find('p')? + 1 } else { 0 };
+    let length = digits[exponent..].bytes().take_while(|byte| b"0123456789.e+-".contains(byte)).count();
+    let suffix = digits.split_off(exponent + length);
+    digits.contains(['.', 'e', 'p']).then_some((digits, suffix))
 }
 
 /// The `L`, `u`, `U` or `u8` before a quoted token.

@@ -4,14 +4,17 @@
 
 mod conventions;
 mod error;
+mod initialiser;
 mod lex;
 mod literal;
 mod parse;
 mod print;
+mod real;
 
 pub(crate) use conventions::Conventions;
 pub(crate) use error::SyntaxError;
+pub(crate) use initialiser::{Constant, Designator, Initialiser, Item, Value};
 pub(crate) use lex::Stage;
-pub use parse::Constant;
-pub(crate) use parse::{Measurer, Measures, evaluate, parse};
+pub(crate) use parse::{Measurer, Measures, parse, parse_initialiser};
 pub use print::{Printer, declaration, print};
+pub(crate) use real::Format;

@@ -175,3 +175,11 @@ fn huge_records_are_checked_without_making_them() {
     sandbox.write("b.h", "struct big { int a[1 << 28]; char b : 3; short c : 3; };");
     sandbox.run("check b.h -t i686-gcc --cc ./cc", 1).prints("`struct big` (b.h:1) differs");
 }
+
+#[test]
+fn a_const_variable_is_a_bound_under_clang() {
+    let sandbox = Sandbox::new();
+    let header = "static const unsigned char n = 260; const int m = n * 2; enum { E = m };";
+    sandbox.write("a.h", format!("{header} struct s {{ char a[n], b[E]; int c : m; }};"));
+    sandbox.run("check a.h -t x86_64-clang -t msp430-clang", 0);
+}

@@ -4,7 +4,7 @@ use layoutsmith::abi::{Abi, Catalog};
 use layoutsmith::generate::{Dialect, generate};
 use layoutsmith::header::{Header, ReadError, Source};
 use layoutsmith::model::Layouts;
-use layoutsmith::syntax::{Constant, print};
+use layoutsmith::syntax::print;
 
 fn abi(target: &str) -> Abi {
     Catalog::built_in().target(target).unwrap().abi()
@@ -130,8 +130,12 @@ fn what_is_not_modelled_fails_only_its_holders() {
         ("struct t { char a[65536 * 65536 + 1]; };", "overflows"),
         ("struct t { char a[1ULL << 62][8]; };", "largest object"),
         ("struct t { int a : 33; };", "width of 33"),
-        ("int v[][2] = {1, 2}; struct t { char a[sizeof v]; };", "length of an array"),
+        ("int v[][2] = {[0][1] = 1, 2}; struct t { char a[sizeof v]; };", "length of an array"),
         ("enum e { A = __builtin_unknown(1) }; struct t { enum e e; };", "__builtin_unknown"),
+        ("struct t { char a[__builtin_clz(0)]; };", "not defined for 0"),
+        ("struct t { char a[(-2147483647 - 1) / -1 < 0]; };", "overflows"),
+        ("extern const int n; struct t { char a[n]; };", "not a constant"),
+        ("long *p; struct t { char a[__alignof__(*(char *)p)]; };", "compilers may differ"),
         ("struct t { int *__ptr32 p; };", "__ptr32"),
         ("typedef const __memx char far; struct t { far *p; };", "address space"),
         ("struct t { int __attribute__((address_space(1))) *p; };", "address space"),
@@ -204,15 +208,6 @@ fn assertions_are_evaluated_and_do_not_stop_the_reading() {
     let failures: Vec<_> = header.failed_assertions.iter().map(|it| (it.message(), it.place().unwrap())).collect();
     assert_eq!(failures, [("static assertion failed: \"b\"", ("a.h", 2))]);
     assert_eq!(size(&header), Ok(4));
-}
-
-#[test]
-fn expressions_are_evaluated_in_the_headers_scope() {
-    let header = parse("enum { A = 3, B = 0x80000000 }; typedef unsigned char byte; struct s { int i; };").unwrap();
-    assert_eq!(header.evaluate("(byte)-A + sizeof(struct s)").unwrap(), Constant::Integer(257));
-    assert_eq!(header.evaluate("B").unwrap(), Constant::Integer(0x8000_0000));
-    assert_eq!(header.evaluate("-20.3f").unwrap(), Constant::Floating(f64::from(-20.3f32)));
-    assert!(["", "1 2", "C", "1 / 0"].iter().all(|text| header.evaluate(text).is_err()));
 }
 
 /// Each way to nest, as the text before, each level's two halves around a core, and the text after.

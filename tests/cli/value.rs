@@ -41,6 +41,7 @@ const VALUES: &[(&str, &str)] = &[
     ("reals", "{16777217, 9007199254740993, 18446744073709551615u}"),
     ("reals", "{1e-45, 1e308 * 10, 1e-300L}"),
     ("reals", "{INFINITY, -INFINITY, -INFINITY}"),
+    ("reals", "{(long double)1 / 3, BLUE * 0.1L, (long double)RED / 7 + (1 < 2.5 ? 0.1f : 0)}"),
     ("whole", "{0.5, -129, -2.9, (void *)0x1234, RED | 4, 1.5}"),
     ("either", "{0x41}"),
     ("either", "{.l = -1, .p.y = 2}"),
@@ -99,6 +100,16 @@ fn the_narrowest_and_widest_types_give_the_compilers_bytes() {
     compare("aarch64-clang", &["-mbig-endian"], header, &values);
 }
 
+#[test]
+fn the_other_floating_types_of_two_bytes_give_the_compilers_bytes() {
+    let values = [("s", "{1.5, 3}"), ("s", "{-1e-6, (__fp16)0.1, (__fp16)0.1 * 3}")];
+    compare("aarch64-clang", &[], "struct s { __fp16 a, b; float c; };", &values);
+    // As GCC 16 emits them for x86-64. Older compilers cannot convert to `__bf16`.
+    let sandbox = with_header("struct s { __bf16 b[4]; };");
+    let outcome = sandbox.run("layout a.h -t x86_64-gcc --type s --value '{1.5, 3, -0.1, 1e30}'", 0);
+    outcome.prints("c0 3f 40 40 cd bd 4a 71");
+}
+
 /// As m68k-linux-gnu-gcc 12.2 emits them.
 #[test]
 fn the_68881_format_has_a_gap_and_a_lower_exponent() {
@@ -146,11 +157,12 @@ fn a_bad_initialiser_is_explained() {
         ("point", "{.z = 1}", "`struct point` has no member `z`"),
         ("point", "{1, 2", "expected `}`"),
         ("point", "{nothing}", "`nothing`"),
-        ("point", "{1.2.3}", "`1.2.3` is not a number"),
+        ("point", "{1.2.3}", "this number is not valid"),
         ("point", &deep, "deep"),
         ("reals", "{NAN}", "the bits of a NaN"),
         ("nested", "{.p[3] = {}}", "outside an array of 3"),
         ("text", "{\"abcd\"}", "too long"),
+        ("text", r#"{"\x100"}"#, "too large"),
         ("whole", "{.p = \"text\"}", "its address is not known"),
         ("tail", "{.items[0 ... 1000000000000] = 1}", "more than"),
     ] {

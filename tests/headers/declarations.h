@@ -24,6 +24,9 @@ struct arguments { char c; va_list list; };
 struct of_types { char c; __typeof__(untagged) u; __typeof__(int[3]) a, b[2]; _Atomic(short) s; _Atomic long l; int *_Atomic p; };
 struct aligned { char c; _Alignas(8) char a; _Alignas(int) _Alignas(0) char b; _Static_assert(sizeof(char) == 1, "one"); };
 struct free_names { char alignas, alignof; ; };
+#if !defined _MSC_VER && !defined __clang__
+struct vendor_names { char __uptr, __flash[2]; short __unaligned; int __w64 : 3; long __ptr64; };
+#endif
 __extension__ struct extended { __extension__ long long l; __extension__ union { int i; }; };
 
 /* Under Microsoft's extensions these are members, and otherwise they declare none. */

@@ -82,3 +82,26 @@ VALUE(SAME(int, long) + SAME(byte, const unsigned char) * 2 + SAME(int[], int[2]
 VALUE(SAME(__typeof__(table), __typeof__(&table[0])) + SAME(struct inner *, struct inner *) * 2)
 VALUE(_Generic(1L + 1u, int: 1, unsigned: 2, long: 3, unsigned long: 4) + _Generic("a", char *: 10, default: 20))
 VALUE(_Generic((byte)1 + 'a', byte: 1, const int: 2, default: 3) + _Generic(1.0f * 2, float: 10, double: 20))
+
+struct named { const char *name; char code[3]; int : 2; union { short s[2]; long l; }; };
+static const int grid[][2] = { 1, 2, 3, { 4 }, { 5 }, [4] = 6, 7, 8 };
+static const struct named elided[] = { "a", "b", 1, 2, "c", 'd', 'e', 'f', { { 3 } }, { "g" }, "h" };
+static const struct named sparse[] = { [2].code = "a", [1].name = "b" };
+static const char braced[] = { "abc" };
+extern const int completed[5];
+const int completed[] = { 1, 2 };
+VALUE(sizeof grid / sizeof *grid + sizeof elided / sizeof *elided * 10 + sizeof sparse / sizeof *sparse * 100)
+VALUE(sizeof braced + sizeof completed * 10 + sizeof((char[]){ 1, 2, 3 }) * 1000)
+
+VALUE(__builtin_clz(5) + __builtin_clzl(1) + __builtin_clzll(256) + __builtin_ctz(48) + __builtin_ffs(0) + __builtin_ffsll(8))
+VALUE(__builtin_popcount(-1) + __builtin_popcountll(0x707) + __builtin_parityl(7))
+VALUE(__builtin_bswap16(0x100) + (__builtin_bswap32(0x12) >> 24) + (__builtin_bswap64(0x3400) >> 48) + sizeof __builtin_bswap16(1))
+VALUE((1.0L + 0x1p-60L > 1) + (int)(16777217 * 1.0f - 16777200) + (__builtin_inf() > 1e30))
+
+struct tight { char c; long l; short s __attribute__((aligned(2))); } __attribute__((packed));
+extern struct tight tight, *tight_pointer;
+extern double real, *real_pointer;
+extern _Alignas(32) char buffer[3];
+VALUE(__alignof__(real) + __alignof__(*real_pointer) * 10 + __alignof__(real_pointer) * 100 + __alignof__ table[1] * 1000)
+VALUE(__alignof__(buffer) + __alignof__(buffer[0]) * 100 + __alignof__(*(long long *)0) * 1000)
+VALUE(__alignof__(tight.l) + __alignof__(tight_pointer->s) * 10 + __alignof__(((struct outer *)0)->in[1].i) * 100)

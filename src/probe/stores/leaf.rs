@@ -140,7 +140,7 @@ impl Search<'_> {
             Type::Record(_) if depth == 0 => {
                 return self.members += self.unit.record_of(ty).map_or(0, |id| self.unit.reached(id).len());
             }
-            Type::Record(_) | Type::Scalar(Scalar::VaList) => Kind::Opaque,
+            Type::Record(_) | Type::Scalar(Scalar::VaList | Scalar::BFloat16) => Kind::Opaque,
             _ if is_vector => Kind::Vector,
             Type::Pointer(_) => Kind::Pointer,
             Type::Scalar(Scalar::Bool) => Kind::Integer(Some(1)),
@@ -152,7 +152,7 @@ impl Search<'_> {
         leaf.is_bit_field = width.is_some();
         leaf.is_padded |= width.is_none()
             && matches!(ty, Type::BitInt { .. } | Type::Scalar(Scalar::LongDouble) | Type::Complex(Scalar::LongDouble));
-        leaf.is_half = matches!(ty, Type::Scalar(Scalar::Float16) | Type::Complex(Scalar::Float16));
+        leaf.is_half = matches!(ty, Type::Scalar(Scalar::Float16 | Scalar::Fp16) | Type::Complex(Scalar::Float16));
         leaf.is_reversible = match (leaf.kind, ty) {
             (Kind::Number, Type::Scalar(Scalar::Float | Scalar::Double)) => true,
             (kind, _) => matches!(kind, Kind::Integer(_)) && !leaf.is_atomic,

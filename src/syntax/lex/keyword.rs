@@ -61,9 +61,15 @@ impl Keyword {
     pub fn of(word: &[u8], rest: &[u8]) -> Option<Self> {
         // Before C23 these are free for other uses, so only a `(` makes them keywords.
         let called = |keyword| rest.trim_ascii_start().starts_with(b"(").then_some(keyword);
+        // Most compilers do not have these, so a header may declare something with the name.
+        let vendor = |keyword| match rest.trim_ascii_start() {
+            [b';' | b',' | b'[' | b':' | b'=', ..] => None,
+            _ => Some(keyword),
+        };
         Some(match word {
             b"alignas" => called(Self::Alignas)?,
             b"alignof" => called(Self::Alignof)?,
+            b"_declspec" => called(Self::Declspec)?,
             b"asm" => called(Self::Asm)?,
             b"static_assert" => called(Self::StaticAssert)?,
             b"typeof" => called(Self::Typeof)?,
@@ -92,17 +98,21 @@ impl Keyword {
             b"const" | b"__const" | b"__const__" => Self::Const,
             b"volatile" | b"__volatile" | b"__volatile__" => Self::Volatile,
             b"_Atomic" => Self::Atomic,
-            b"__memx" | b"__flashx" => Self::FarSpace,
-            b"__ptr32" => Self::Pointer32,
-            b"__ptr64" => Self::Pointer64,
-            b"restrict" | b"__restrict" | b"__restrict__" | b"__unaligned" | b"__w64" | b"__sptr" | b"__uptr"
-            | b"_Nonnull" | b"_Nullable" | b"_Nullable_result" | b"_Null_unspecified" | b"__cdecl" | b"__stdcall"
-            | b"__fastcall" | b"__thiscall" | b"__vectorcall" | b"__regcall" | b"__seg_fs" | b"__seg_gs"
-            | b"__flash" | b"__flash1" | b"__flash2" | b"__flash3" | b"__flash4" | b"__flash5" => Self::Inert,
+            b"__memx" | b"__flashx" => vendor(Self::FarSpace)?,
+            b"__ptr32" => vendor(Self::Pointer32)?,
+            b"__ptr64" => vendor(Self::Pointer64)?,
+            b"restrict" | b"__restrict" | b"__restrict__" | b"_Nonnull" | b"_Nullable" | b"_Nullable_result"
+            | b"_Null_unspecified" => Self::Inert,
+            b"__unaligned" | b"__w64" | b"__sptr" | b"__uptr" | b"__cdecl" | b"__stdcall" | b"__fastcall"
+            | b"_cdecl" | b"_stdcall" | b"_fastcall" | b"__thiscall" | b"__vectorcall" | b"__regcall" | b"__seg_fs"
+            | b"__seg_gs" | b"__flash" | b"__flash1" | b"__flash2" | b"__flash3" | b"__flash4" | b"__flash5" => {
+                vendor(Self::Inert)?
+            }
             b"__extension__" => Self::Extension,
 
             b"typedef" => Self::Typedef,
-            b"constexpr" => Self::Constexpr,
+            b"constexpr" => vendor(Self::Constexpr)?,
+            b"thread_local" => vendor(Self::Storage)?,
             b"extern"
             | b"static"
             | b"auto"
@@ -113,7 +123,6 @@ impl Keyword {
             | b"__forceinline"
             | b"_Noreturn"
             | b"_Thread_local"
-            | b"thread_local"
             | b"__thread"
             | b"__private_extern__" => Self::Storage,
 

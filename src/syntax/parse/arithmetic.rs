@@ -6,6 +6,7 @@ use super::Parser;
 use super::operand::{Evaluated, IntegerType, Operand, PROMOTED, Value};
 use crate::ctype::{Scalar, Type};
 use crate::syntax::lex::Kind;
+use crate::syntax::real::{Format, Real};
 
 /// What a comparison gives for operands in this order, or none if `operator` is no comparison.
 fn compared(operator: Kind, order: Option<Ordering>) -> Option<bool> {
@@ -51,20 +52,16 @@ fn overflows(operator: Kind, left: i128, right: i128, ty: IntegerType) -> bool {
         Kind::Plus => left.checked_add(right),
         Kind::Minus => left.checked_sub(right),
         Kind::Star => left.checked_mul(right),
+        Kind::Slash if right == -1 => left.checked_neg(),
         _ => return false,
     };
     ty.signed && !exact.is_some_and(|exact| ty.holds(exact))
 }
 
-fn on_floats(operator: Kind, left: f64, right: f64) -> Value {
-    match operator {
-        Kind::Plus => Value::Floating(left + right),
-        Kind::Minus => Value::Floating(left - right),
-        Kind::Star => Value::Floating(left * right),
-        Kind::Slash => Value::Floating(left / right),
-        _ => compared(operator, left.partial_cmp(&right))
-            .map_or(Value::Unknown("its operands must be integers".into()), |holds| Value::Integer(holds.into())),
-    }
+fn on_floats(operator: Kind, left: Real, right: Real, format: Option<Format>) -> Value {
+    let truth = compared(operator, left.compare(right)).map(|holds| Value::Integer(holds.into()));
+    let result = || left.combined(operator, right, format?).map(Value::Floating);
+    truth.or_else(result).unwrap_or(Value::Unknown("its operands must be integers".into()))
 }
 
 impl Parser<'_> {
@@ -83,7 +80,8 @@ impl Parser<'_> {
     fn common_type(&mut self, left: &Type, right: &Type) -> Evaluated<Type> {
         let floating = [left, right].into_iter().filter_map(|ty| self.floating_type(ty));
         if let Some(widest) = floating.max_by_key(|&scalar| (self.target.bytes(scalar), scalar)) {
-            return Ok(widest.into());
+            // `__fp16` is only for storage.
+            return Ok(if widest == Scalar::Fp16 { Scalar::Float } else { widest }.into());
         }
         let ((left_rank, left), (right_rank, right)) = (self.promoted(left)?, self.promoted(right)?);
         let unsigned = (left.bits, !left.signed).max((right.bits, !right.signed)).1;
@@ -96,7 +94,7 @@ impl Parser<'_> {
         match (operator, &operand.value) {
             (Kind::Not, _) => self.apply(Kind::Equal, operand, int(0)),
             (Kind::Tilde, _) => self.apply(Kind::Caret, operand, int(-1)),
-            (Kind::Minus, Value::Floating(value)) => Operand { value: Value::Floating(-value), ..operand },
+            (Kind::Minus, Value::Floating(real)) => Operand::new(operand.ty, Value::Floating(real.negated())),
             (Kind::Minus, _) => self.apply(Kind::Minus, int(0), operand),
             _ => self.apply(Kind::Star, operand, int(1)),
         }
@@ -144,11 +142,13 @@ impl Parser<'_> {
                 }
                 ty => on_integers(operator, left, right, ty).map_or_else(Value::Unknown, Value::Integer),
             },
-            (Value::Floating(left), Value::Floating(right)) => on_floats(operator, left, right),
+            (Value::Floating(left), Value::Floating(right)) => {
+                on_floats(operator, left, right, self.floating_type(&common).and_then(|it| self.format(it)))
+            }
             (unknown @ Value::Unknown(_), _) | (_, unknown) => Value::Unknown(unknown.reason()),
         };
         let ty = if compared(operator, None).is_some() { Scalar::Int.into() } else { common };
-        Ok(self.converted(Operand { ty: ty.clone(), value }, ty))
+        Ok(self.converted(Operand::new(ty.clone(), value), ty))
     }
 
     /// `condition ? yes : no`

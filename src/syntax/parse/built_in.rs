@@ -1,10 +1,11 @@
 //! The names that some compilers provide, and that are free for headers to define under the others.
 
-use super::operand::Operand;
+use super::operand::{Operand, Value};
 use super::scope::Symbol;
 use super::unmodelled;
 use crate::ctype::{Scalar, Type};
 use crate::syntax::Conventions;
+use crate::syntax::real::Real;
 
 /// Each name, as a standard type of the same layout where there surely is one.
 pub fn symbols(target: &Conventions) -> impl Iterator<Item = (&'static str, Symbol)> {
@@ -13,7 +14,6 @@ pub fn symbols(target: &Conventions) -> impl Iterator<Item = (&'static str, Symb
     let double = sized(8, [Scalar::Double, Scalar::LongDouble]);
     // The x87 format is padded to three words of 32 bits, or to two of 64.
     let extended = matches!((bytes(Scalar::LongDouble), target.pointer_bytes), (12, 4) | (16, 8));
-    let half = if bytes(Scalar::Float16) == 2 { Scalar::Float16 } else { Scalar::UnsignedShort };
     let scalars = [
         ("bool", Some(Scalar::Bool)),
         ("__WCHAR_TYPE__", Some(Scalar::WideChar)),
@@ -22,8 +22,8 @@ pub fn symbols(target: &Conventions) -> impl Iterator<Item = (&'static str, Symb
         ("__uint128_t", Some(Scalar::UnsignedInt128)),
         ("__builtin_va_list", Some(Scalar::VaList)),
         ("_Float16", Some(Scalar::Float16)),
-        ("__fp16", Some(half)),
-        ("__bf16", Some(Scalar::UnsignedShort)),
+        ("__fp16", Some(Scalar::Fp16)),
+        ("__bf16", Some(Scalar::BFloat16)),
         ("_Float32", Some(Scalar::Float)),
         ("_Float32x", double),
         ("_Float64", double),
@@ -56,4 +56,15 @@ pub fn symbols(target: &Conventions) -> impl Iterator<Item = (&'static str, Symb
         ("true", Symbol::BuiltInConstant(Operand::integer(Scalar::Bool, 1).into())),
         ("nullptr", Symbol::BuiltInConstant(Operand::integer(Type::Void.pointer(), 0).into())),
     ])
+}
+
+/// The standard macros that an initialiser may use without their headers.
+pub fn macros() -> [(&'static str, Symbol); 3] {
+    let float = |real| Operand::new(Scalar::Float, Value::Floating(real));
+    [
+        ("NULL", Operand::integer(Type::Void.pointer(), 0)),
+        ("INFINITY", float(Real::INFINITY)),
+        ("NAN", float(Real::NAN)),
+    ]
+    .map(|(name, value)| (name, Symbol::BuiltInConstant(value.into())))
 }

@@ -1,11 +1,15 @@
 //! Gives numbers, characters and strings their types on the target.
 
 use super::Parser;
-use super::operand::{IntegerType, Operand, PROMOTED, Value};
+use super::operand::{IntegerType, Operand, Origin, PROMOTED, Value};
 use crate::ctype::{Scalar, Type};
 use crate::syntax::error::Result;
 use crate::syntax::lex::Kind;
 use crate::syntax::literal;
+use crate::syntax::real::Real;
+
+/// The most characters that a floating constant may have. To read one takes quadratic time.
+const LONGEST_FLOATING: usize = 1024;
 
 impl Parser<'_> {
     /// An integer has the first type that holds it, of those that its base and suffix allow.
@@ -17,23 +21,28 @@ impl Parser<'_> {
             let allowed = [!literal.unsigned, literal.unsigned || !literal.decimal];
             let ranks = PROMOTED[literal.longs..3].iter().flat_map(|rank| rank.iter().zip(allowed));
             let ty = ranks.filter(|(_, allowed)| *allowed).map(|(&ty, _)| ty).find(|&ty| self.holds(ty, value.into()));
-            return Ok(Operand::integer(ty.unwrap_or(Scalar::UnsignedLongLong), value.into()));
+            let integer = Operand::integer(ty.unwrap_or(Scalar::UnsignedLongLong), value.into());
+            return Ok(integer.with_origin(Origin::Typed));
         }
-        let unusual = || Operand::opaque(format!("the suffix of `{}` is not modelled", text.escape_ascii()));
-        let Some((value, suffix)) = literal::floating(text) else {
-            let is_bit_int = text.windows(2).any(|pair| pair.eq_ignore_ascii_case(b"wb"));
-            return if is_bit_int { Ok(unusual()) } else { Err(self.error(token, "this number is not valid")) };
+        let unusual = Operand::opaque(format!("the number `{}` is not modelled", self.spelling(token)));
+        let invalid = || self.error(token, "this number is not valid");
+        let Some((digits, suffix)) = literal::floating(text) else {
+            let is_suffixed =
+                ["wb", "wbu", "i8", "i16"].iter().any(|it| text.to_ascii_lowercase().ends_with(it.as_bytes()));
+            return if is_suffixed { Ok(unusual) } else { Err(invalid()) };
         };
         let ty = match &*suffix {
             "" | "f64" => Scalar::Double,
             "f" | "f32" => Scalar::Float,
             "l" => Scalar::LongDouble,
+            "bf16" => Scalar::BFloat16,
             "f16" => Scalar::Float16,
             "f128" => Scalar::Float128,
             "q" => Scalar::GnuFloat128,
-            _ => return Ok(unusual()),
+            _ => return Ok(unusual),
         };
-        Ok(self.converted(Operand { ty: ty.into(), value: Value::Floating(value) }, ty.into()))
+        let Some(format) = self.format(ty).filter(|_| digits.len() <= LONGEST_FLOATING) else { return Ok(unusual) };
+        Ok(Operand::new(ty, Value::Floating(Real::parse(&digits, format).ok_or_else(invalid)?)))
     }
 
     /// The type of the characters of a quoted token that has this prefix, and its size.
@@ -70,16 +79,22 @@ impl Parser<'_> {
         Ok(self.converted(operand, Scalar::Int.into()))
     }
 
-    /// Adjacent strings are one array, of the widest characters among them.
-    pub(super) fn string(&mut self) -> Operand {
+    /// string = quoted+
+    ///
+    /// Gives the characters of all the parts, the widest of their types, and its size.
+    pub(super) fn characters(&mut self) -> (Vec<u32>, Scalar, u64) {
         let mut parts = Vec::new();
         while self.eat(Kind::String) {
             parts.push(self.text(self.previous));
         }
         let prefix = parts.iter().map(|part| literal::prefix(part)).max().unwrap_or_default();
         let (scalar, bytes) = self.character_type(prefix);
-        let length: usize =
-            parts.iter().map(|part| literal::code_units(literal::between_quotes(part), bytes).len()).sum();
-        Operand::unknown(Type::from(scalar).array(length as u64 + 1), "a string is not a number")
+        let units = parts.iter().flat_map(|part| literal::code_units(literal::between_quotes(part), bytes));
+        (units.collect(), scalar, bytes)
+    }
+
+    pub(super) fn string(&mut self) -> Operand {
+        let (units, scalar, _) = self.characters();
+        Operand::unknown(Type::from(scalar).array(units.len() as u64 + 1), "a string is not a number")
     }
 }

@@ -3,11 +3,11 @@
 use super::attribute::in_expression;
 use super::compatible::compatible;
 use super::declarator::Declared;
-use super::operand::Operand;
+use super::operand::{Operand, Origin};
 use super::scope::Symbol;
-use super::specifier::{Specifiers, Storage};
-use super::{Parser, unmodelled};
-use crate::ctype::{Attribute, Type, Typedef};
+use super::specifier::{Specifiers, Storage, qualified};
+use super::{Parser, measure, unmodelled};
+use crate::ctype::{Attribute, Qualifiers, Type, Typedef};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
 use crate::syntax::literal;
@@ -61,7 +61,7 @@ impl Parser<'_> {
         self.expect(Kind::Semicolon, "`;`").map(drop)
     }
 
-    /// declaration = specifiers (declarator initializer? (`,` declarator initializer?)*)? `;`
+    /// declaration = specifiers (declarator initialiser? (`,` declarator initialiser?)*)? `;`
     ///             | specifiers declarator declaration* `{` … `}`
     fn declaration(&mut self) -> Result<()> {
         let specifiers = self.specifiers(true)?;
@@ -107,22 +107,35 @@ impl Parser<'_> {
             self.scope.functions.push((text, signature.returns));
             return Ok(());
         }
-        let mut object =
-            Operand::unknown(in_expression(declared.ty, declared.attributes), "a variable is not a constant");
-        if self.eat(Kind::Assign) {
-            if specifiers.storage == Storage::Constexpr && !self.at(Kind::OpenBrace) {
-                let initializer = self.conditional()?;
-                object = self.converted(initializer, object.ty);
+        let origin = measure::variable(&declared.ty, &declared.attributes);
+        let ty = in_expression(declared.ty, declared.attributes);
+        let mut object = Operand::unknown(ty, "a variable is not a constant").with_origin(origin);
+        if let Some(Symbol::Object(earlier)) = self.scope.symbols.get(text) {
+            // `extern int table[];` says nothing new about a table that is known.
+            if matches!(object.ty, Type::Array(_, None)) {
+                object.ty = earlier.ty.clone();
             }
-            self.initializer(&mut object.ty)?;
+            if (&earlier.origin, &earlier.ty) != (&object.origin, &object.ty) {
+                object.origin = Origin::Computed;
+            }
         }
-        // `extern int table[];` says nothing new about a table that is known.
-        if matches!(object.ty, Type::Array(_, None))
-            && let Some(Symbol::Object(_)) = self.scope.symbols.get(self.text(name))
-        {
-            return Ok(());
+        if self.eat(Kind::Assign) {
+            if (specifiers.storage == Storage::Constexpr || self.is_folded(&object.ty)) && !self.at(Kind::OpenBrace) {
+                let value = self.conditional()?;
+                object.value = self.converted(value, object.ty.clone()).value;
+            }
+            self.skip_initialiser(&mut object.ty)?;
         }
         self.bind(name, Symbol::Object(object.into()))
+    }
+
+    /// Whether Clang takes a variable of this type for a constant. GCC refuses such a use, so it has no other value.
+    fn is_folded(&self, ty: &Type) -> bool {
+        *ty == qualified(ty.base().clone(), Qualifiers { constant: true, ..Qualifiers::default() })
+            && match self.unit.unwrapped(ty) {
+                Type::Scalar(scalar) => scalar.is_integer(),
+                other => matches!(other, Type::Enum(_)),
+            }
     }
 
     fn typedef(&mut self, name: Token, Declared { mut ty, attributes, .. }: Declared) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Expressions down to the unary ones. Each is evaluated as it is read.
 
-use super::operand::{Evaluated, Operand, Value};
-use super::{Measures, NESTING_LIMIT, Parser};
+use super::operand::{Evaluated, Operand, Origin, Value};
+use super::{NESTING_LIMIT, Parser};
 use crate::ctype::Type;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
@@ -78,7 +78,7 @@ impl Parser<'_> {
     }
 
     /// unary = prefixed | `(` type-name `)` unary | postfix
-    fn unary(&mut self) -> Result<Operand> {
+    pub(super) fn unary(&mut self) -> Result<Operand> {
         use Keyword::{Alignof, Extension, GnuAlignof, Sizeof};
         match self.token.kind {
             Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Not | Kind::Star | Kind::Ampersand => {
@@ -100,8 +100,8 @@ impl Parser<'_> {
             (Kind::Ampersand, Operand { ty, .. }) if ty.layers().count() > NESTING_LIMIT => {
                 return Err(self.too_deep(operator));
             }
-            (Kind::Ampersand, Operand { ty, value: Value::At(address) }) => Operand::integer(ty.pointer(), address),
-            (Kind::Ampersand, Operand { ty, value }) => Operand::unknown(ty.pointer(), value.reason()),
+            (Kind::Ampersand, Operand { ty, value: Value::At(address), .. }) => Operand::integer(ty.pointer(), address),
+            (Kind::Ampersand, Operand { ty, value, .. }) => Operand::unknown(ty.pointer(), value.reason()),
             (operator, operand) => self.apply_unary(operator, operand),
         })
     }
@@ -115,47 +115,15 @@ impl Parser<'_> {
         let operand = self.unary()?;
         // A cast drops qualifiers, and with them any alignment that `_Atomic` gave.
         let ty = if let Type::Qualified(_, plain) = ty { *plain } else { ty };
-        Ok(self.converted(operand, self.without_type_alignment(ty)))
+        // In `*(T *)pointer`, GCC takes the stricter alignment of the two types that are pointed at.
+        let is_number = operand.origin == Origin::Typed && matches!(operand.value, Value::Integer(_));
+        let origin = if is_number { Origin::Typed } else { Origin::Computed };
+        Ok(self.converted(operand, self.without_type_alignment(ty)).with_origin(origin))
     }
 
-    fn compound_literal(&mut self, ty: Type) -> Result<Operand> {
-        self.skip()?;
+    /// literal = `{` … `}` suffix*
+    pub(super) fn compound_literal(&mut self, mut ty: Type) -> Result<Operand> {
+        self.braced_initialiser(&mut ty)?;
         self.suffixes(Operand::unknown(ty, "a compound literal is not a constant"))
-    }
-
-    /// measured = (`sizeof` | `_Alignof` | `__alignof__`) (`(` type-name `)` | unary)
-    fn measured(&mut self) -> Result<Operand> {
-        let operator = self.advance().kind;
-        let (ty, of_expression) = if self.at(Kind::OpenParen) && self.starts_type(self.lookahead) {
-            let ty = self.parenthesized(Self::type_name)?;
-            if self.at(Kind::OpenBrace) { (self.compound_literal(ty)?.ty, true) } else { (ty, false) }
-        } else {
-            (self.unary()?.ty, true)
-        };
-        Ok(match operator {
-            Kind::Keyword(Keyword::Sizeof) => self.size_of(&ty),
-            // It is that of the variable or member, which attributes and packing decide.
-            _ if of_expression => self.size(Err("the alignment of an expression is not modelled".into())),
-            Kind::Keyword(Keyword::Alignof) => self.measure(&ty, |measures| measures.align.bytes()),
-            _ => self.measure(&ty, |measures| measures.preferred_align.bytes()),
-        })
-    }
-
-    pub(super) fn size_of(&mut self, ty: &Type) -> Operand {
-        match self.unit.unwrapped(ty) {
-            Type::Void | Type::Function(_) => self.size(Ok(1)),
-            Type::Array(_, None) => self.size(Err("the length of an array is not written in its brackets".into())),
-            _ => self.measure(ty, |measures| measures.size.bytes()),
-        }
-    }
-
-    fn measure(&mut self, ty: &Type, pick: impl FnOnce(Measures) -> u64) -> Operand {
-        let measures = self.measurer.measure(&self.unit, ty);
-        self.size(measures.map(|measures| pick(measures).into()).map_err(Into::into))
-    }
-
-    /// An operand of type `size_t`.
-    pub(super) fn size(&self, value: Evaluated<i128>) -> Operand {
-        Operand::evaluated(self.spelled(self.address_type(false)), value)
     }
 }

@@ -1,10 +1,11 @@
-//! Reads declarations into a [`Unit`], by recursive descent. Function bodies, parameters and initializers are skipped.
+//! Reads declarations into a [`Unit`], by recursive descent. Function bodies, parameters and initialisers are skipped.
 //!
 //! What is not C is an error for the whole text. What is C but is not modelled becomes a [`Type::Unmodelled`].
 
 mod arithmetic;
 mod attribute;
 mod built_in;
+mod call;
 mod compatible;
 mod constant;
 mod cursor;
@@ -12,7 +13,9 @@ mod declaration;
 mod declarator;
 mod enumeration;
 mod expression;
-mod initializer;
+mod initialiser;
+mod length;
+mod measure;
 mod operand;
 mod postfix;
 mod record;
@@ -21,10 +24,10 @@ mod specifier;
 mod unnamed;
 
 use super::error::{Result, SyntaxError};
-use super::lex::{Kind, Lexer, Stage, Token};
+use super::initialiser::Initialiser;
+use super::lex::{Lexer, Stage, Token};
 use crate::ctype::{Align, Member, RecordId, Size, Type, Unit};
 use crate::syntax::Conventions;
-use operand::Value;
 use scope::Scope;
 
 /// How deeply records, declarators, types and expressions may nest. It is Clang's limit, and four times C's.
@@ -43,15 +46,9 @@ pub trait Measurer {
 
     /// The member that `value.name` reaches, and its offset.
     fn member(&mut self, unit: &Unit, id: RecordId, name: &str) -> std::result::Result<Option<(Member, Size)>, String>;
-}
 
-/// The value of a constant expression.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Constant {
-    /// An integer, or a pointer made from one.
-    Integer(i128),
-    /// A floating value, rounded to its type, but with no more precision than 64 bits hold.
-    Floating(f64),
+    /// The `__alignof__` of that member, given the measures of its type, if GCC and Clang agree on it.
+    fn member_alignment(&mut self, unit: &Unit, id: RecordId, name: &str, of_type: &Measures) -> Option<Align>;
 }
 
 /// What was read of a text: all of it, or what came before an error.
@@ -115,19 +112,16 @@ pub fn parse(name: &str, text: &[u8], stage: Stage, target: &Conventions, measur
     Parsed { unit: Unit { files: files.names, ..parser.unit }, own_files: files.own, failed_assertions, error }
 }
 
-/// Evaluates an expression as if it stood at the end of `unit`.
-pub fn evaluate(text: &[u8], unit: &Unit, target: &Conventions, measurer: &mut dyn Measurer) -> Result<Constant> {
+/// Reads an initialiser as if it stood at the end of `unit`. Its outer braces may be left out.
+pub fn parse_initialiser(
+    text: &[u8],
+    unit: &Unit,
+    target: &Conventions,
+    measurer: &mut dyn Measurer,
+) -> Result<Initialiser> {
     let mut parser = Parser::new("", text, Stage::Preprocessed, target, measurer);
     parser.resume(unit);
-    let start = parser.token;
-    let result = parser.conditional().and_then(|operand| {
-        parser.expect(Kind::End, "the end of the expression")?;
-        match parser.rvalue(operand).value {
-            Value::Integer(value) => Ok(Constant::Integer(value)),
-            Value::Floating(value) => Ok(Constant::Floating(value)),
-            value => Err(parser.error_since(start, format!("this cannot be evaluated: {}", value.reason()))),
-        }
-    });
+    let result = parser.lone_initialiser();
     parser.concluded(result)
 }
 

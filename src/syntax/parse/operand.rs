@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::Parser;
-use crate::ctype::{Attribute, Scalar, Type};
+use crate::ctype::{Align, Attribute, Name, RecordId, Scalar, Type};
+use crate::syntax::real::{Format, Real};
 
 /// Why something has no value. It is an error only once a layout depends on it: `0 && 1 / 0` is 0.
 pub type Reason = Cow<'static, str>;
@@ -14,7 +15,7 @@ pub type Evaluated<T> = Result<T, Reason>;
 pub enum Value {
     /// An integer or an address. An `unsigned __int128` has the same bits.
     Integer(i128),
-    Floating(f64),
+    Floating(Real),
     /// The object at this address, as in `&((struct s *)0)->member`.
     At(i128),
     Unknown(Reason),
@@ -32,7 +33,7 @@ impl Value {
     pub fn truth(self) -> Evaluated<bool> {
         match self {
             Self::Integer(value) => Ok(value != 0),
-            Self::Floating(value) => Ok(value != 0.0),
+            Self::Floating(value) => Ok(!value.is_zero()),
             other => Err(other.reason()),
         }
     }
@@ -45,23 +46,45 @@ impl Value {
     }
 }
 
+/// What an operand is, as far as that decides its alignment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// Compilers may differ on its alignment, and on that of what it points at.
+    Computed,
+    /// It has the alignment of its type.
+    Typed,
+    /// A variable, and what its attributes ask for.
+    Variable(Option<Align>),
+    /// The member that this name reaches in a record.
+    Member(RecordId, Name),
+}
+
 #[derive(Clone, Debug)]
 pub struct Operand {
     pub ty: Type,
     pub value: Value,
+    pub origin: Origin,
 }
 
 impl Operand {
+    pub fn new(ty: impl Into<Type>, value: Value) -> Self {
+        Self { ty: ty.into(), value, origin: Origin::Computed }
+    }
+
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
     pub fn integer(ty: impl Into<Type>, value: i128) -> Self {
-        Self { ty: ty.into(), value: Value::Integer(value) }
+        Self::new(ty, Value::Integer(value))
     }
 
     pub fn unknown(ty: impl Into<Type>, reason: impl Into<Reason>) -> Self {
-        Self { ty: ty.into(), value: Value::Unknown(reason.into()) }
+        Self::new(ty, Value::Unknown(reason.into()))
     }
 
     pub fn evaluated(ty: impl Into<Type>, value: Evaluated<i128>) -> Self {
-        Self { ty: ty.into(), value: value.map_or_else(Value::Unknown, Value::Integer) }
+        Self::new(ty, value.map_or_else(Value::Unknown, Value::Integer))
     }
 
     /// An expression of which not even the type is known.
@@ -164,12 +187,17 @@ impl Parser<'_> {
         }
     }
 
+    /// The format of a floating type, if the target has it.
+    pub(super) fn format(&self, scalar: Scalar) -> Option<Format> {
+        Format::of(scalar, self.target.bytes(scalar)?, self.target.long_double_format)
+    }
+
     pub(super) fn pointee(&self, ty: &Type) -> Option<Type> {
         if let Type::Pointer(pointee) = self.unit.unwrapped(ty) { Some((**pointee).clone()) } else { None }
     }
 
     /// The value of an operand, in which an array or function is a pointer.
-    pub(super) fn rvalue(&self, Operand { ty, value }: Operand) -> Operand {
+    pub(super) fn rvalue(&self, Operand { ty, value, .. }: Operand) -> Operand {
         let pointee = match self.unit.unwrapped(&ty) {
             Type::Array(element, _) => Some((**element).clone()),
             Type::Function(_) => Some(ty.clone()),
@@ -177,42 +205,50 @@ impl Parser<'_> {
         };
         match (pointee, value) {
             (Some(pointee), Value::At(address)) => Operand::integer(pointee.pointer(), address),
-            (Some(pointee), value) => Operand { ty: pointee.pointer(), value },
+            (Some(pointee), value) => Operand::new(pointee.pointer(), value),
             (None, value @ Value::At(_)) => Operand::unknown(ty, value.reason()),
-            (None, value) => Operand { ty, value },
+            (None, value) => Operand::new(ty, value),
         }
+    }
+
+    /// The magnitude of an integer of type `ty`, and whether it is negative.
+    pub(super) fn magnitude(&mut self, ty: &Type, value: i128) -> (u128, bool) {
+        let negative = value < 0 && !self.integer_type(ty).is_ok_and(|ty| !ty.signed);
+        (if negative { value.unsigned_abs() } else { value.cast_unsigned() }, negative)
     }
 
     /// The value of an integer expression, as a number and no longer as bits.
     pub(super) fn exact_integer(&mut self, operand: Operand) -> Evaluated<i128> {
-        match self.rvalue(operand) {
-            Operand { ty, value: Value::Integer(..0) } if self.integer_type(&ty).is_ok_and(|ty| !ty.signed) => {
-                Err("it needs 128 bits".into())
-            }
-            Operand { value: Value::Integer(value), .. } => Ok(value),
-            other => Err(other.value.reason()),
+        let Operand { ty, value, .. } = self.rvalue(operand);
+        match value {
+            Value::Integer(value) if self.magnitude(&ty, value).1 == (value < 0) => Ok(value),
+            Value::Integer(_) => Err("it needs 128 bits".into()),
+            other => Err(other.reason()),
         }
     }
 
     /// What a cast or an assignment makes of an operand.
     pub(super) fn converted(&mut self, operand: Operand, ty: Type) -> Operand {
         let operand = self.rvalue(operand);
-        if let Some(floating) = self.floating_type(&ty) {
-            let is_single = self.target.bytes(floating) == Some(4);
-            let value = match operand.value {
-                Value::Floating(value) => Ok(if is_single { f64::from(value as f32) } else { value }),
-                _ => self
-                    .exact_integer(operand)
-                    .map(|value| if is_single { f64::from(value as f32) } else { value as f64 }),
+        if let Some(format) = self.floating_type(&ty).and_then(|scalar| self.format(scalar)) {
+            let real = match operand.value {
+                Value::Floating(real) => real.rounded(format),
+                Value::Integer(value) => {
+                    let (magnitude, negative) = self.magnitude(&operand.ty, value);
+                    Real::from_integer(magnitude, negative, format)
+                }
+                other => return Operand::new(ty, other),
             };
-            return Operand { ty, value: value.map_or_else(Value::Unknown, Value::Floating) };
+            return Operand::new(ty, Value::Floating(real));
         }
         let value = match operand.value {
             value if *self.unit.unwrapped(&ty) == Type::Scalar(Scalar::Bool) => value.truth().map(i128::from),
             Value::Integer(value) => self.integer_type(&ty).map(|integer| integer.wrap(value)),
-            Value::Floating(value) => self.integer_type(&ty).and_then(|integer| {
-                let fits = value.abs() < i128::MAX as f64 && integer.holds(value as i128);
-                if fits { Ok(value as i128) } else { Err("a floating value does not fit its integer type".into()) }
+            Value::Floating(real) => self.integer_type(&ty).and_then(|integer| {
+                let signed =
+                    |(magnitude, negative)| Some(i128::try_from(magnitude).ok()? * if negative { -1 } else { 1 });
+                let whole = real.truncated().and_then(signed).filter(|&whole| integer.holds(whole));
+                whole.ok_or("a floating value does not fit its integer type".into())
             }),
             other => Err(other.reason()),
         };

@@ -2,11 +2,12 @@
 
 use super::Parser;
 use super::attribute::in_expression;
-use super::operand::{Operand, Value};
+use super::compatible::compatible;
+use super::operand::{Operand, Origin, Value};
 use super::scope::Symbol;
-use crate::ctype::{Scalar, Type};
+use crate::ctype::Type;
 use crate::syntax::error::Result;
-use crate::syntax::lex::{Keyword, Kind, Token};
+use crate::syntax::lex::{Keyword, Kind};
 
 impl Parser<'_> {
     /// postfix = (`(` expression `)` | primary) suffix*
@@ -35,31 +36,10 @@ impl Parser<'_> {
                     Some(_) => {
                         Err(self.error(name, format!("expected a value, found the type `{}`", self.spelling(name))))
                     }
-                    None => self.nested(|parser| parser.built_in(name)),
+                    None => self.nested(|parser| parser.built_in_call(name)),
                 }
             }
             _ => Err(self.unexpected("an expression")),
-        }
-    }
-
-    /// The call of a function that was never declared.
-    fn built_in(&mut self, name: Token) -> Result<Operand> {
-        match self.text(name) {
-            b"__builtin_choose_expr" => self.parenthesized(|parser| {
-                let condition = parser.integer_constant()?;
-                let [yes, no] = [(); 2].map(|()| parser.expect(Kind::Comma, "`,`").and_then(|_| parser.conditional()));
-                let (yes, no) = (yes?, no?);
-                Ok(condition.map_or_else(Operand::opaque, |condition| if condition != 0 { yes } else { no }))
-            }),
-            b"__builtin_constant_p" => self
-                .parenthesized(Self::conditional)
-                .map(|operand| Operand::evaluated(Scalar::Int, operand.value.truth().map(|_| 1))),
-            b"__builtin_types_compatible_p" => self.parenthesized(Self::types_compatible),
-            b"_Generic" => self.parenthesized(Self::generic_selection),
-            spelling if self.at(Kind::OpenParen) && spelling.starts_with(b"__builtin_") => {
-                self.skip().map(|_| Operand::opaque(format!("`{}` is not modelled", self.spelling(name))))
-            }
-            _ => Err(self.undeclared(name, "name")),
         }
     }
 
@@ -67,7 +47,7 @@ impl Parser<'_> {
     fn offset_of(&mut self) -> Result<Operand> {
         self.advance();
         let member = self.parenthesized(|parser| {
-            let record = Operand { ty: parser.type_name()?, value: Value::At(0) };
+            let record = Operand::new(parser.type_name()?, Value::At(0));
             parser.expect(Kind::Comma, "`,`")?;
             parser.member_of(record).and_then(|member| parser.suffixes(member))
         })?;
@@ -94,8 +74,9 @@ impl Parser<'_> {
         self.advance();
         let index = self.expression()?;
         self.expect(Kind::CloseBracket, "`]`")?;
+        let origin = self.origin_behind(&array);
         let element = self.apply(Kind::Plus, array, index);
-        Ok(self.dereferenced(element))
+        Ok(self.dereferenced(element).with_origin(origin))
     }
 
     fn called(&self, function: Operand) -> Operand {
@@ -107,36 +88,43 @@ impl Parser<'_> {
     }
 
     pub(super) fn dereferenced(&self, pointer: Operand) -> Operand {
-        let Operand { ty, value } = self.rvalue(pointer);
+        let origin = self.origin_behind(&pointer);
+        let Operand { ty, value, .. } = self.rvalue(pointer);
         match (self.pointee(&ty), value) {
-            (Some(ty), Value::Integer(address)) => Operand { ty, value: Value::At(address) },
-            (Some(ty), value) => Operand::unknown(ty, value.reason()),
+            (Some(ty), Value::Integer(address)) => Operand::new(ty, Value::At(address)).with_origin(origin),
+            (Some(ty), value) => Operand::unknown(ty, value.reason()).with_origin(origin),
             (None, Value::Unknown(reason)) => Operand::opaque(reason),
             (None, _) => Operand::opaque("it is not a pointer"),
         }
     }
 
+    /// The origin of what `pointer` points at. Under GCC, attributes can part an element's alignment from its type's.
+    fn origin_behind(&self, pointer: &Operand) -> Origin {
+        let is_plain =
+            self.pointee(&pointer.ty).is_some() || compatible(&self.unit, &pointer.ty, &pointer.ty).is_some();
+        if is_plain && pointer.origin != Origin::Computed { Origin::Typed } else { Origin::Computed }
+    }
+
     fn member_of(&mut self, record: Operand) -> Result<Operand> {
         let token = self.expect(Kind::Identifier, "a member's name")?;
         let name = self.name(token)?;
-        let found = match *self.unit.unwrapped(&record.ty) {
-            Type::Record(id) => self.measurer.member(&self.unit, id, &name),
-            Type::Unmodelled(ref reason) => Err(reason.to_string()),
-            _ => Ok(None),
+        let missing = |parser: &Self| parser.error(token, format!("there is no member `{name}`"));
+        let id = match *self.unit.unwrapped(&record.ty) {
+            Type::Record(id) => id,
+            Type::Unmodelled(ref reason) => return Ok(Operand::opaque(reason.to_string())),
+            _ => return Err(missing(self)),
         };
-        Ok(match found {
-            Err(reason) => Operand::opaque(reason),
-            Ok(None) => return Err(self.error(token, format!("there is no member `{name}`"))),
-            Ok(Some((member, _))) if member.width.is_some() => Operand::opaque(format!("`{name}` is a bit-field")),
-            Ok(Some((member, offset))) => Operand {
-                ty: in_expression(member.ty, member.attributes),
-                value: match record.value {
-                    Value::At(start) => {
-                        Value::At(self.address_type(false).wrap(start.wrapping_add(offset.bytes().into())))
-                    }
-                    other => Value::Unknown(other.reason()),
-                },
-            },
-        })
+        let (member, offset) = match self.measurer.member(&self.unit, id, &name) {
+            Ok(found) => found.ok_or_else(|| missing(self))?,
+            Err(reason) => return Ok(Operand::opaque(reason)),
+        };
+        if member.width.is_some() {
+            return Ok(Operand::opaque(format!("`{name}` is a bit-field")));
+        }
+        let value = match record.value {
+            Value::At(start) => Value::At(self.address_type(false).wrap(start.wrapping_add(offset.bytes().into()))),
+            other => Value::Unknown(other.reason()),
+        };
+        Ok(Operand { ty: in_expression(member.ty, member.attributes), value, origin: Origin::Member(id, name) })
     }
 }

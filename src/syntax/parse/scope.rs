@@ -142,6 +142,7 @@ impl<'a> Parser<'a> {
     /// Takes up the types and constants of a unit that was read before.
     pub(super) fn resume(&mut self, unit: &'a Unit) {
         self.unit = unit.clone();
+        self.scope.symbols.extend(built_in::macros().map(|(name, symbol)| (name.as_bytes(), symbol)));
         self.scope.records.resize(unit.records.len(), RecordState::default());
         self.scope.enums.resize(unit.enums.len(), EnumState::default());
         self.scope.typedef_depths.resize(unit.typedefs.len(), 0);

@@ -1,14 +1,18 @@
 //! Floating constants, and their bytes in each format that a target can have.
 
-use rustc_apfloat::ieee::{Double, Half, IeeeFloat, Quad, Semantics, Single, X87DoubleExtended};
+use std::cmp::Ordering;
+
+use rustc_apfloat::ieee::{BFloat, Double, Half, IeeeFloat, Quad, Semantics, Single, X87DoubleExtended};
 use rustc_apfloat::{ExpInt, Float, FloatConvert, Round, Status};
 
-use crate::abi::{Abi, WideFloat};
-use crate::ctype::{ByteOrder, Scalar, Size};
+use super::lex::Kind;
+use crate::abi::WideFloat;
+use crate::ctype::{ByteOrder, Scalar};
 
-/// A floating format, from the least precise up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Format {
+/// A floating format.
+#[derive(Clone, Copy, Debug)]
+pub enum Format {
+    Brain16,
     Binary16,
     Binary32,
     Binary64,
@@ -39,8 +43,9 @@ impl Semantics for DoubleDoubleSemantics {
 /// Evaluates `$body` with `$float` as the type that does the arithmetic of `$format`.
 macro_rules! in_format {
     ($format:expr, $float:ident => $body:expr) => {
-        in_format!($format, $float => $body; Binary16 Half, Binary32 Single, Binary64 Double, X87 X87DoubleExtended,
-            M68k IeeeFloat<M68kSemantics>, DoubleDouble IeeeFloat<DoubleDoubleSemantics>, Binary128 Quad)
+        in_format!($format, $float => $body; Brain16 BFloat, Binary16 Half, Binary32 Single, Binary64 Double,
+            X87 X87DoubleExtended, M68k IeeeFloat<M68kSemantics>, DoubleDouble IeeeFloat<DoubleDoubleSemantics>,
+            Binary128 Quad)
     };
     ($format:expr, $float:ident => $body:expr; $($name:ident $ty:ty),*) => {
         match $format {
@@ -58,8 +63,9 @@ fn convert<From: FloatConvert<To>, To: Float>(value: From) -> To {
 
 impl Format {
     /// The format of a floating type of this size.
-    pub fn of(scalar: Scalar, size: Size, abi: &Abi) -> Option<Self> {
-        Some(match (size.bytes(), scalar, abi.long_double_format) {
+    pub fn of(scalar: Scalar, bytes: u64, long_double: WideFloat) -> Option<Self> {
+        Some(match (bytes, scalar, long_double) {
+            (2, Scalar::BFloat16, _) => Self::Brain16,
             (2, ..) => Self::Binary16,
             (4, ..) => Self::Binary32,
             (8, ..) => Self::Binary64,
@@ -72,64 +78,65 @@ impl Format {
     }
 }
 
-/// A floating value of some format. Binary128 holds every value of all of them.
+/// A floating value. Binary128 holds every value of every format.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Real {
-    value: Quad,
-    format: Format,
-}
+pub struct Real(Quad);
 
 impl Real {
-    pub const INFINITY: Self = Self { value: Quad::INFINITY, format: Format::Binary32 };
-    pub const NAN: Self = Self { value: Quad::NAN, format: Format::Binary32 };
+    pub const INFINITY: Self = Self(Quad::INFINITY);
+    pub const NAN: Self = Self(Quad::NAN);
 
     /// Reads a decimal or hexadecimal constant that has no suffix.
     pub fn parse(digits: &str, format: Format) -> Option<Self> {
-        let value = in_format!(format, F => convert(F::from_str_r(digits, Round::NearestTiesToEven).ok()?.value));
-        Some(Self { value, format })
+        in_format!(format, F => Some(Self(convert(F::from_str_r(digits, Round::NearestTiesToEven).ok()?.value))))
     }
 
     pub fn from_integer(magnitude: u128, negative: bool, format: Format) -> Self {
-        let value: Quad = in_format!(format, F => convert(F::from_u128(magnitude).value));
-        Self { value: if negative { -value } else { value }, format }
+        let value = Self(in_format!(format, F => convert(F::from_u128(magnitude).value)));
+        if negative { value.negated() } else { value }
     }
 
-    pub fn from_double(value: f64) -> Self {
-        Self { value: convert(Double::from_bits(value.to_bits().into())), format: Format::Binary64 }
-    }
-
-    pub fn format(self) -> Format {
-        self.format
+    #[must_use]
+    pub fn rounded(self, format: Format) -> Self {
+        Self(in_format!(format, F => convert(convert::<_, F>(self.0))))
     }
 
     #[must_use]
     pub fn negated(self) -> Self {
-        Self { value: -self.value, ..self }
+        Self(-self.0)
     }
 
-    /// The result of `+`, `-`, `*` or `/`, in the more precise of the two formats.
-    #[must_use]
-    pub fn combined(self, operator: u8, other: Self) -> Self {
-        let format = self.format.max(other.format);
-        let value = in_format!(format, F => {
-            let (a, b): (F, F) = (convert(self.value), convert(other.value));
-            convert(match operator { b'+' => a + b, b'-' => a - b, b'*' => a * b, _ => a / b }.value)
-        });
-        Self { value, format }
+    /// The result of `operator`, if it is `+`, `-`, `*` or `/`.
+    pub fn combined(self, operator: Kind, other: Self, format: Format) -> Option<Self> {
+        in_format!(format, F => {
+            let (left, right): (F, F) = (convert(self.0), convert(other.0));
+            let result = match operator {
+                Kind::Plus => left + right,
+                Kind::Minus => left - right,
+                Kind::Star => left * right,
+                Kind::Slash => left / right,
+                _ => return None,
+            };
+            Some(Self(convert(result.value)))
+        })
+    }
+
+    pub fn compare(self, other: Self) -> Option<Ordering> {
+        self.0.partial_cmp(&other.0)
     }
 
     pub fn is_nan(self) -> bool {
-        self.value.is_nan()
+        self.0.is_nan()
     }
 
     pub fn is_zero(self) -> bool {
-        self.value.is_zero()
+        self.0.is_zero()
     }
 
     /// Its whole part as a magnitude and whether it is negative, if 128 bits hold that.
     pub fn truncated(self) -> Option<(u128, bool)> {
-        let magnitude = self.value.abs().to_u128(128);
-        (!magnitude.status.contains(Status::INVALID_OP)).then_some((magnitude.value, self.value.is_negative()))
+        let magnitude = self.0.abs().to_u128(128);
+        (!magnitude.status.contains(Status::INVALID_OP)).then_some((magnitude.value, self.0.is_negative()))
     }
 
     /// Its bytes as a `format`, in the order of their addresses, with none for a byte that the format does not use.
@@ -141,7 +148,7 @@ impl Real {
             }
             bytes
         };
-        let value: Quad = in_format!(format, F => convert(convert::<_, F>(self.value)));
+        let Self(value) = self.rounded(format);
         match format {
             Format::M68k => {
                 let exponent = if value.is_finite_non_zero() { value.ilogb().max(M68kSemantics::MIN_EXP) } else { 0 };

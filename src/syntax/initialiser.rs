@@ -1,33 +1,33 @@
 //! An initialiser as it was written, with its constants evaluated.
 
 use super::real::{Format, Real};
+use crate::ctype::Name;
 
-pub(super) enum Initialiser {
+pub enum Initialiser {
     /// What stands between braces.
     List(Vec<Item>),
     Constant(Constant),
 }
 
-pub(super) struct Item {
+pub struct Item {
     pub designators: Vec<Designator>,
     pub value: Initialiser,
 }
 
-pub(super) enum Designator {
+pub enum Designator {
     /// `.name`
-    Member(String),
+    Member(Name),
     /// `[index]`, or `[first ... last]`.
     Elements(u64, u64),
 }
 
-pub(super) struct Constant {
+pub struct Constant {
     /// How it was written.
     pub text: String,
     pub value: Value,
 }
 
-#[derive(Clone)]
-pub(super) enum Value {
+pub enum Value {
     Integer {
         magnitude: u128,
         negative: bool,

@@ -1,0 +1,133 @@
+//! Skips initialisers, and learns from them only the length of an array whose brackets are empty.
+
+use super::attribute::in_expression;
+use super::{NESTING_LIMIT, Parser};
+use crate::ctype::{RecordKind, Type};
+use crate::syntax::error::Result;
+use crate::syntax::initialiser::Designator;
+use crate::syntax::lex::Kind;
+
+/// The arrays and records whose braces were left out, outermost first, each with the index of its next part.
+type Unbraced = Vec<(Type, u64)>;
+
+fn length_of(ty: &Type) -> Option<u64> {
+    if let Type::Array(_, length) = *ty { length } else { None }
+}
+
+impl Parser<'_> {
+    /// Skips the rest of a variable's initialiser, and gives `ty` the length that this implies, if that is sure.
+    pub(super) fn skip_initialiser(&mut self, ty: &mut Type) -> Result<()> {
+        match ty {
+            _ if self.at(Kind::OpenBrace) => self.braced_initialiser(ty)?,
+            Type::Array(_, length @ None) => *length = length_of(&self.conditional()?.ty),
+            _ => {}
+        }
+        self.skip_value()
+    }
+
+    /// Skips `{` … `}`, and gives `ty` the length that it implies, if that is sure.
+    pub(super) fn braced_initialiser(&mut self, ty: &mut Type) -> Result<()> {
+        match ty {
+            Type::Array(element, length @ None) => self.count_elements(element).map(|count| *length = count),
+            _ => self.skip().map(drop),
+        }
+    }
+
+    fn skip_value(&mut self) -> Result<()> {
+        while !matches!(self.token.kind, Kind::Comma | Kind::Semicolon | Kind::CloseBrace) {
+            self.skip()?;
+        }
+        Ok(())
+    }
+
+    /// list = `{` (designation value (`,` designation value)* `,`?)? `}`
+    fn count_elements(&mut self, element: &Type) -> Result<Option<u64>> {
+        let (mut next, mut length, mut unbraced) = (Some(0), Some(0), Unbraced::new());
+        self.advance();
+        while !self.at(Kind::CloseBrace) {
+            let designators = self.designation()?;
+            match designators.as_deref() {
+                Ok([]) => {}
+                Ok([Designator::Elements(_, last), ..]) => (next, unbraced) = (Some(*last), Unbraced::new()),
+                _ => length = None,
+            }
+            let part = self.next_part(&mut unbraced).unwrap_or_else(|| {
+                next = next.and_then(|index: u64| index.checked_add(1));
+                length = length.zip(next).map(|(length, next)| next.max(length));
+                element.clone()
+            });
+            match self.unit.unwrapped(&part) {
+                // After `[1].member = value`, only another designator says which element is next.
+                _ if designators.is_ok_and(|list| list.len() > 1) => next = None,
+                _ if self.at(Kind::OpenBrace) => {}
+                Type::Scalar(_) if self.at(Kind::String) && unbraced.is_empty() => {
+                    let string = self.conditional()?.ty;
+                    length = length_of(&string).filter(|_| self.fills(&string, &part));
+                }
+                _ if self.is_scalar(&part) => {}
+                _ => {
+                    let value = self.conditional()?.ty;
+                    length = self.descend(part, &value, &mut unbraced).and(length);
+                }
+            }
+            self.skip_value()?;
+            if !self.eat(Kind::Comma) {
+                break;
+            }
+        }
+        self.expect(Kind::CloseBrace, "`}`").map(|_| length)
+    }
+
+    fn is_scalar(&self, ty: &Type) -> bool {
+        match self.unit.unwrapped(ty) {
+            Type::Pointer(_) => true,
+            Type::Scalar(scalar) => (scalar.is_integer() || scalar.is_floating()) && !self.is_vector(ty),
+            other => matches!(other, Type::Enum(_)) && !self.is_vector(ty),
+        }
+    }
+
+    /// Whether a `value` is a string that can fill an array of this `element`.
+    fn fills(&self, value: &Type, element: &Type) -> bool {
+        let bytes =
+            |ty| if let Type::Scalar(scalar) = *self.unit.unwrapped(ty) { self.target.bytes(scalar) } else { None };
+        matches!(value, Type::Array(character, _) if bytes(character).is_some() && bytes(character) == bytes(element))
+    }
+
+    /// Goes from `part` down to the first thing in it that takes a `value` whole, if that is sure.
+    fn descend(&self, mut part: Type, value: &Type, unbraced: &mut Unbraced) -> Option<()> {
+        loop {
+            match (self.unit.unwrapped(&part), self.unit.unwrapped(value)) {
+                (_, Type::Unmodelled(_)) => return None,
+                (Type::Record(id), Type::Record(other)) if id == other => return Some(()),
+                (Type::Array(element, _), _) if self.fills(value, element) => return Some(()),
+                _ if self.is_scalar(&part) => return Some(()),
+                _ => {}
+            }
+            let (first, next) = self.part(&part, 0).filter(|_| unbraced.len() < NESTING_LIMIT)?;
+            unbraced.push((std::mem::replace(&mut part, first), next));
+        }
+    }
+
+    fn next_part(&self, unbraced: &mut Unbraced) -> Option<Type> {
+        loop {
+            let (whole, index) = unbraced.pop()?;
+            if let Some((part, next)) = self.part(&whole, index) {
+                unbraced.push((whole, next));
+                return Some(part);
+            }
+        }
+    }
+
+    /// The first element or member of `whole` that takes a value, from `index` on, and the index after it.
+    fn part(&self, whole: &Type, index: u64) -> Option<(Type, u64)> {
+        match *self.unit.unwrapped(whole) {
+            Type::Array(ref element, Some(length)) if index < length => Some(((**element).clone(), index + 1)),
+            Type::Record(id) if index == 0 || self.unit[id].kind == RecordKind::Struct => {
+                let mut members = self.unit[id].members[index as usize..].iter().zip(index + 1..);
+                let (member, next) = members.find(|(member, _)| member.name.is_some() || member.is_anonymous())?;
+                Some((in_expression(member.ty.clone(), member.attributes.clone()), next))
+            }
+            _ => None,
+        }
+    }
+}
