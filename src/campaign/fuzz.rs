@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::Selection;
 use crate::abi::Family;
 use crate::generate::{Dialect, generate};
-use crate::results::Summary;
-use crate::toolchain::{Failure, ToolError};
+use crate::results::{FindingKind, Summary, TargetSummary};
+use crate::toolchain::{Failure, Stop, ToolError};
 use crate::triage::{Lane, Pairing, lock};
 
 /// The most cases in a batch. Clang is slow to start. GCC is quick to, and takes longer for each case the more of them
@@ -19,6 +19,8 @@ const LARGEST_BATCH: u64 = 1000;
 const FIRST_TIMED_BATCH: u64 = 125;
 /// How long what was started before the deadline may go on after it.
 const GRACE: Duration = Duration::from_secs(3);
+/// However late the compilers were ready, their first batches get the time to show a hang, and this much more each.
+const FIRST_BATCH: Duration = Duration::from_millis(500);
 
 /// The end of a run. What was found is in `summary` even if there are errors.
 #[derive(Debug)]
@@ -49,6 +51,32 @@ impl Queue {
         let batches = cases.div_ceil(largest).max(1).next_multiple_of(workers);
         Self { batch_size: cases.div_ceil(batches).max(FIRST_TIMED_BATCH), ..Self::default() }
     }
+
+    /// Why its target could not be tested, once the run has ended. To run out of time is no failure.
+    fn failure(&self, line: &TargetSummary, stop: &Stop) -> Option<Failure> {
+        let unusable = |why: &str| Some(Failure::Unusable(why.into()));
+        match &self.error {
+            Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
+            _ if line.cases > line.failures || self.taken == 0 => None,
+            _ if !stop.requested() => unusable("not one case was compared"),
+            _ if line.cases == 0 => unusable("not one case was compared before --time ended"),
+            // The time went on tracking down a failure, which is a finding.
+            _ => None,
+        }
+    }
+
+    /// What the deadline kept from being tested as usual, once the run has ended.
+    fn omissions(&self, line: &TargetSummary, pairing: &Pairing) -> impl Iterator<Item = String> {
+        let cut_off = self.taken.saturating_sub(line.cases);
+        let omissions = [
+            (cut_off > 0 && pairing.stop().requested())
+                .then(|| format!("--time cut off {cut_off} of the cases that were begun, and they are not counted")),
+            pairing.early_hang().map(|_| {
+                "a hang left no time to ask all that the compiler accepts, so the cases have fewer features".to_owned()
+            }),
+        ];
+        omissions.into_iter().flatten().map(|omission| format!("{}: {omission}", line.target))
+    }
 }
 
 /// Some cases of one target.
@@ -68,9 +96,11 @@ struct Run<'a> {
 
 /// Tests the selected cases on each pairing, on all of rayon's threads. `watch` sees the summary after every batch.
 pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary) + Sync) -> Ending {
-    let stops = || pairings.iter().map(|pairing| pairing.rig.compiler().launcher().stop());
     if let Some(deadline) = selection.deadline {
-        stops().for_each(|stop| stop.at(deadline.max(Instant::now()).checked_add(GRACE)));
+        let hang = pairings.iter().map(|pairing| pairing.time_limit(1)).max().unwrap_or_default();
+        let grace = GRACE
+            .max((Instant::now() + hang + FIRST_BATCH * pairings.len() as u32).saturating_duration_since(deadline));
+        pairings.iter().for_each(|pairing| pairing.stop().at(Some(deadline), grace));
     }
     let run = Run {
         selection,
@@ -92,12 +122,17 @@ pub fn fuzz(pairings: &[Pairing], selection: &Selection, watch: impl Fn(Summary)
         }
     });
 
-    let (mut summary, interrupted) = (run.summary(), stops().any(|stop| stop.interrupted()));
-    let mut errors = Vec::new();
-    if !interrupted {
-        for (target, pairing) in pairings.iter().enumerate() {
-            errors.extend(run.failure(target, &summary).map(|failure| pairing.rig.compiler().broken(failure)));
+    let (mut summary, mut errors) = (run.summary(), Vec::new());
+    let interrupted = pairings.iter().any(|pairing| pairing.stop().interrupted());
+    for ((pairing, line), queue) in pairings.iter().zip(&summary.targets).zip(&*lock(&run.queues)) {
+        if !summary.findings.iter().any(|finding| line.has(finding) && finding.kind == FindingKind::Timeout) {
+            summary.findings.extend(pairing.early_hang());
         }
+        if interrupted {
+            continue;
+        }
+        errors.extend(queue.failure(line, pairing.stop()).map(|failure| pairing.rig.compiler().broken(failure)));
+        summary.notes.extend(queue.omissions(line, pairing));
     }
     summary.complete = !interrupted && errors.is_empty();
     Ending { summary, errors }
@@ -136,19 +171,6 @@ impl Run<'_> {
             && matches!(queue.error, None | Some(Failure::Stopped))
         {
             queue.error = Some(failure);
-        }
-    }
-
-    /// Why a target could not be tested, once the run has ended. To run out of time is no failure.
-    fn failure(&self, target: usize, summary: &Summary) -> Option<Failure> {
-        let line = &summary.targets[target];
-        let compared_nothing = line.cases == line.failures && self.selection.count() > 0;
-        match &lock(&self.queues)[target].error {
-            Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
-            Some(_) => {
-                compared_nothing.then(|| Failure::Unusable("not one case was compared before --time ended".into()))
-            }
-            None => compared_nothing.then(|| Failure::Unusable("not one case was compared".into())),
         }
     }
 

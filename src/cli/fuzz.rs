@@ -44,21 +44,22 @@ pub struct Fuzz {
 impl Fuzz {
     pub fn run(self) -> anyhow::Result<Exit> {
         let selection = self.cases.selection();
-        // A mistake in the options is to show before the output folder is made.
         let named = self.targets.named(&self.targets.catalog()?)?.len();
         let corpus = Case::collect(&self.corpus)?;
-        let stop = exit::stop();
-        let publisher = Publisher::open(&self.output)?;
+        let (publisher, stop) = (Publisher::open_for(&self.targets, &self.output)?, exit::stop());
         // From here on, the report in the folder is this run's.
         let start = Summary::new(Some(selection.seed), selection.shard);
         let mut stored = self.annotated(start.clone(), &start, &[]);
         publisher.update(&stored);
         let allowance = SET_UP + SET_UP_PER_TARGET * u32::try_from(named)?;
-        stop.at(selection.deadline.and_then(|deadline| deadline.checked_add(allowance)));
+        stop.at(selection.deadline, allowance);
         let pairings = self.pairing.pairings(&self.targets).map_err(|error| {
-            if stop.requested() { error.context("--time ended before the compilers were ready") } else { error }
+            let error =
+                if stop.requested() { error.context("--time ended before the compilers were ready") } else { error };
+            publisher.update(&Summary { notes: vec![format!("{error:#}")], ..stored.clone() });
+            error
         })?;
-        stop.at(None);
+        stop.at(None, Duration::ZERO);
 
         if let Err(error) = self.replay(&corpus, &pairings, &publisher, &mut stored) {
             return Ok(publisher.finish(stored)?.max(exit::report(&error.into())));

@@ -152,7 +152,7 @@ fn validate(
     catalog.add("the description", &description.to_toml())?;
     let compiler = description.compiler.for_target(catalog.target(description.name)?);
     let method = if description.runner.is_some() { Method::Run } else { Method::Object };
-    let rig = Rig { abi: compiler.abi(), prober: Prober::new(compiler, Some(method))?, dialect: rig.dialect.clone() };
+    let rig = Rig { abi: compiler.abi(), prober: Prober::new(compiler, Some(method))?, ..rig.clone() };
     let selection = Selection { features: request.features, ..Selection::first(count, seed) };
     let mut ending = fuzz(&[Pairing { rig, against: None }], &selection, |_| {});
     if !ending.summary.complete {

@@ -19,7 +19,7 @@ impl Prober {
         sift(&questions.iter().collect::<Vec<_>>(), &mut |batch| self.ask_together(batch))
     }
 
-    fn ask_together(&self, questions: &[&Question]) -> Result<Vec<Vec<u64>>, BatchFailure> {
+    pub(crate) fn ask_together(&self, questions: &[&Question]) -> Result<Vec<Vec<u64>>, BatchFailure> {
         let (mut source, mut bounds) = (Vec::new(), vec![0]);
         for (number, question) in questions.iter().enumerate() {
             let unique = |text: &str| text.replace('@', &format!("_{number}"));

@@ -71,7 +71,7 @@ impl Summary {
         let idle: Vec<_> = self.targets.iter().filter(|on| on.cases == 0).map(|on| on.target.as_str()).collect();
         if !self.complete {
             Some("the run is not complete".to_owned())
-        } else if self.findings.is_empty() && self.targets.iter().all(|target| target.records == 0) {
+        } else if self.new_findings().next().is_none() && self.targets.iter().all(|target| target.records == 0) {
             Some("nothing was compared".to_owned())
         } else {
             (!idle.is_empty()).then(|| format!("nothing was compared on {}", idle.join(", ")))

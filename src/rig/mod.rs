@@ -1,9 +1,11 @@
 //! A compiler made ready for testing: how to observe it, what it accepts, and the ABI that it should have.
 
+use std::time::Instant;
+
 use crate::abi::{Abi, Family};
 use crate::ctype::{Align, Bits, Size, Unit};
 use crate::generate::{Dialect, Query};
-use crate::probe::{Method, Prober, Question};
+use crate::probe::{Method, Prober, Question, sift};
 use crate::toolchain::{Compiler, Failure, ToolError};
 
 /// A compiler made ready for testing.
@@ -15,6 +17,8 @@ pub struct Rig {
     pub dialect: Dialect,
     /// The ABI that its target's description gives.
     pub abi: Abi,
+    /// Declarations on which it hung when it was asked what it accepts, if a deadline left no time to ask about each.
+    pub hang: Option<(String, Failure)>,
 }
 
 impl Rig {
@@ -22,8 +26,8 @@ impl Rig {
     pub fn new(compiler: Compiler, method: Option<Method>) -> Result<Self, ToolError> {
         let abi = compiler.abi();
         let prober = Prober::new(compiler, method)?;
-        let dialect = survey(&prober, &abi).map_err(|failure| prober.compiler().broken(failure))?;
-        Ok(Self { prober, dialect, abi })
+        let (dialect, hang) = survey(&prober, &abi).map_err(|failure| prober.compiler().broken(failure))?;
+        Ok(Self { prober, dialect, abi, hang })
     }
 
     /// Its compiler.
@@ -37,25 +41,40 @@ impl Rig {
     }
 }
 
-fn survey(prober: &Prober, abi: &Abi) -> Result<Dialect, Failure> {
+fn survey(prober: &Prober, abi: &Abi) -> Result<(Dialect, Option<(String, Failure)>), Failure> {
     let gnu = prober.compiler().identity().family != Family::Other;
     let queries = Query::all(gnu);
     let question = |query: &Query| match query {
         Query::Feature(_) => Question { declarations: query.text(), values: Vec::new() },
         _ => prober.extent_question(query.text()),
     };
-    let answers = prober.hurried(2).ask(&queries.iter().map(question).collect::<Vec<_>>())?;
+    let questions: Vec<_> = queries.iter().map(question).collect();
+    let (hurried, start, mut hang) = (prober.hurried(2), Instant::now(), None);
+    let is_late = || prober.compiler().launcher().stop().time_for_a_hang().is_some_and(|time| start.elapsed() > time);
+    let answers = sift(&Vec::from_iter(&questions), &mut |batch| {
+        if hang.is_some() && is_late() {
+            return Ok(vec![None; batch.len()]);
+        }
+        let answers = hurried.ask_together(batch).inspect_err(|failed| {
+            if matches!(failed.failure, Failure::TimedOut(_)) {
+                hang = Some((declarations(batch), failed.failure.clone()));
+            }
+        })?;
+        Ok(answers.into_iter().map(Some).collect())
+    })?;
+    let hang = hang.filter(|_| answers.contains(&Ok(None)));
     let mut dialect = Dialect::new(gnu);
     for (query, answer) in queries.into_iter().zip(answers) {
-        match answer.as_deref() {
-            Ok(&[size, align]) => {
+        match answer.as_ref().map(Option::as_deref) {
+            Ok(Some(&[size, align])) => {
                 dialect.accept(query, Align::from_bytes(align).map(|align| (Size::from_bytes(size), align)))
             }
-            Ok(_) => dialect.accept(query, None),
+            Ok(Some(_)) => dialect.accept(query, None),
+            Ok(None) if !query.is_assured() => {}
             Err(Failure::Rejected(_)) if !(gnu && query.is_assured()) => {}
             Err(_) if query.is_fragile() => {}
             // Any other failure is a fault of the compiler, which cases are to find.
-            Err(_) => dialect.accept(query, query.expected(abi)),
+            Ok(None) | Err(_) => dialect.accept(query, query.expected(abi)),
         }
     }
     for (feature, unit) in dialect.witnesses() {
@@ -63,7 +82,12 @@ fn survey(prober: &Prober, abi: &Abi) -> Result<Dialect, Failure> {
             dialect.distrust(feature);
         }
     }
-    Ok(dialect)
+    Ok((dialect, hang))
+}
+
+fn declarations(questions: &[&Question]) -> String {
+    let numbered = questions.iter().enumerate();
+    numbered.map(|(number, question)| question.declarations.replace('@', &format!("_{number}")) + "\n").collect()
 }
 
 /// Whether each bit-field of the unit's one record holds as many bits as it was declared with.

@@ -2,16 +2,17 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-/// Tells every child and worker that shares it to stop: at an interrupt, or at a deadline.
+/// Tells every child and worker that shares it to stop: at an interrupt, or soon after a deadline.
 #[derive(Clone, Debug, Default)]
 pub struct Stop(Arc<State>);
 
 #[derive(Debug, Default)]
 struct State {
     interrupted: AtomicBool,
-    deadline: Mutex<Option<Instant>>,
+    /// The deadline, and the grace after it.
+    limit: Mutex<Option<(Instant, Duration)>>,
 }
 
 impl Stop {
@@ -20,13 +21,18 @@ impl Stop {
         self.0.interrupted.store(true, Ordering::Relaxed);
     }
 
-    /// Stops at `deadline`, in place of any earlier one. With none, only an interrupt stops.
-    pub fn at(&self, deadline: Option<Instant>) {
-        *self.deadline() = deadline;
+    /// Stops `grace` after `deadline`, in place of any earlier one. With none, only an interrupt stops.
+    pub fn at(&self, deadline: Option<Instant>, grace: Duration) {
+        *self.limit() = deadline.map(|deadline| (deadline, grace));
     }
 
-    fn deadline(&self) -> MutexGuard<'_, Option<Instant>> {
-        self.0.deadline.lock().unwrap_or_else(PoisonError::into_inner)
+    fn limit(&self) -> MutexGuard<'_, Option<(Instant, Duration)>> {
+        self.0.limit.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// How long one hang may hold up a run that has a deadline: a quarter of the time that is left.
+    pub fn time_for_a_hang(&self) -> Option<Duration> {
+        self.limit().map(|(deadline, _)| deadline.saturating_duration_since(Instant::now()) / 4)
     }
 
     /// Whether [`Stop::interrupt`] was called.
@@ -36,6 +42,6 @@ impl Stop {
 
     /// Whether it is time to stop, for either reason.
     pub fn requested(&self) -> bool {
-        self.interrupted() || self.deadline().is_some_and(|deadline| Instant::now() >= deadline)
+        self.interrupted() || self.limit().is_some_and(|(deadline, grace)| deadline.elapsed() > grace)
     }
 }

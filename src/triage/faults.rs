@@ -12,6 +12,7 @@ use crate::model::Layouts;
 use crate::probe::{BatchFailure, sift};
 use crate::reduce::shrink;
 use crate::results::{Evidence, Finding, FindingKind, repro};
+use crate::syntax::Printer;
 use crate::toolchain::Failure;
 
 /// How many signatures of cases that compiled are kept, to refute a signature that is too general.
@@ -96,22 +97,44 @@ impl<'a> Faults<'a> {
     }
 
     /// The outcome of each case of a batch that failed, or none for one that is counted for a fault.
-    pub fn isolate(&mut self, cases: &[Numbered], model: &mut Layouts) -> Result<Vec<Option<Outcome>>, Failure> {
+    ///
+    /// If the run stops first, it gives the outcomes that it has, and the fewest cases that failed are a finding.
+    pub fn isolate(
+        &mut self,
+        cases: &[Numbered],
+        failure: Failure,
+        model: &mut Layouts,
+    ) -> Result<Vec<Option<Outcome>>, Failure> {
         let hurried = self.pairing.hurried(1);
-        let mut outcomes = Vec::with_capacity(cases.len());
-        // The first culprit is found soonest from a small start, and what is left then compiles at once.
-        let (mut rest, mut size) = (cases, 1);
-        while !rest.is_empty() {
-            let (next, later) = rest.split_at(size.min(rest.len()));
-            let results = sift(next, &mut |cases| self.attempt(&hurried, cases, model))?;
-            for (case, result) in next.iter().zip(results) {
-                // The compiler's blame is only a hint, until the case fails alone.
-                let alone = |_| self.attempt(&hurried, &[*case], model).map(|mut outcomes| outcomes.remove(0));
-                outcomes.push(result.or_else(alone).map_err(|batch| batch.failure)?);
-            }
-            (rest, size) = (later, size * 3);
+        let (mut outcomes, mut failed) = (Vec::with_capacity(cases.len()), (cases.to_vec(), failure));
+        let ending = in_growing_parts(cases, &mut outcomes, &mut |part| {
+            self.attempt(&hurried, part, model).inspect_err(|batch| {
+                if !batch.failure.ends_the_run() {
+                    failed = (part.to_vec(), batch.failure.clone());
+                }
+            })
+        });
+        match ending {
+            Ok(()) => {}
+            Err(Failure::Stopped) => self.add_untracked(&failed.0, &failed.1),
+            Err(failure) => return Err(failure),
         }
         Ok(outcomes)
+    }
+
+    /// Makes one finding of `cases`, which failed together, unless a known fault has that symptom.
+    fn add_untracked(&mut self, cases: &[Numbered], failure: &Failure) {
+        let symptom = Symptom::of(failure);
+        if let Some((_, first)) = cases.first()
+            && self.faults.iter().all(|fault| fault.symptom != symptom)
+        {
+            let mut source = String::new();
+            for (number, (index, unit)) in (0..).zip(cases) {
+                Printer::new(unit, &format!("_{}", index.unwrap_or(number)), &mut source).isolated_unit();
+            }
+            let finding = self.pairing.untracked(source, failure);
+            self.faults.push(Fault { finding, symptom, signature: Signature::of(first), audited: Vec::new() });
+        }
     }
 
     /// Compiles suspects alone. A signature says which constructs meet in a case but not how, so it may cover too much.
@@ -191,7 +214,10 @@ impl<'a> Faults<'a> {
             return Ok(None);
         }
         if matches!(failure, Failure::TimedOut(_)) {
-            match self.pairing.compare_one(unit) {
+            // A patience stands for a second, or more on a slow machine.
+            let seconds = self.pairing.stop().time_for_a_hang().map(|time| time.as_secs().clamp(1, 3600) as u32);
+            let patient = seconds.map(|seconds| self.pairing.hurried(seconds));
+            match patient.as_ref().unwrap_or(self.pairing).compare_one(unit) {
                 Ok(outcome) => return Ok(Some(outcome)),
                 Err(confirmed) if !confirmed.ends_the_run() => failure = confirmed,
                 Err(_) => {}
@@ -233,7 +259,7 @@ impl<'a> Faults<'a> {
         if let Failure::Miscompiled(fault) = &shrunk.proof {
             evidence.repro = repro::of_miscompilation(&evidence, fault);
         }
-        // The time limit to report is the full one.
+        // The time limit to report is the longest that was tried.
         let reported = if symptom.kind == FindingKind::Timeout { &failure } else { &shrunk.proof };
         let finding = Finding::new(
             symptom.kind,
@@ -251,4 +277,24 @@ impl<'a> Faults<'a> {
             }),
         }
     }
+}
+
+/// Appends what `attempt` gives for each of `cases`. The first culprit is found soonest from a small start, and what is
+/// left then compiles at once.
+fn in_growing_parts<T: Copy, R>(
+    cases: &[T],
+    results: &mut Vec<R>,
+    attempt: &mut impl FnMut(&[T]) -> Result<Vec<R>, BatchFailure>,
+) -> Result<(), Failure> {
+    let (mut rest, mut size) = (cases, 1);
+    while !rest.is_empty() {
+        let (next, later) = rest.split_at(size.min(rest.len()));
+        for (case, result) in next.iter().zip(sift(next, attempt)?) {
+            // The compiler's blame is only a hint, until the case fails alone.
+            let alone = |_| attempt(&[*case]).map(|mut results| results.remove(0));
+            results.push(result.or_else(alone).map_err(|batch| batch.failure)?);
+        }
+        (rest, size) = (later, size * 3);
+    }
+    Ok(())
 }

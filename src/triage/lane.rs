@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
 
 use super::faults::{Faults, Numbered, Suspects};
 use super::mismatches::{Compared, Mismatches};
-use super::pairing::Pairing;
+use super::pairing::{Outcome, Pairing};
+use crate::ctype::Unit;
 use crate::model::{Coverage, Layouts, Rule};
 use crate::results::{Finding, FindingKind, TargetSummary};
 use crate::toolchain::Failure;
@@ -14,6 +16,8 @@ use crate::toolchain::Failure;
 pub(super) const BATCH_PATIENCE: u32 = 5;
 /// A small batch has less: one such time for this many cases. So even a short run has time to track a hang down.
 const CASES_PER_PATIENCE: usize = 250;
+/// A batch that the end of the run cuts off is taken to hang if it had this much.
+const LAST_PATIENCE: u32 = 3;
 
 /// Batches are compiled in any order, but what they find is sorted in theirs. So which case stands for a cause does not
 /// depend on the number of jobs.
@@ -26,12 +30,14 @@ pub(crate) struct Lane<'a> {
 
 #[derive(Default)]
 struct Tally {
+    /// It counts only the cases that were compared.
     summary: TargetSummary,
     coverage: Coverage,
     findings: Vec<Finding>,
     suspects: Suspects,
-    /// How many of the cases that failed did so by a wrong store.
+    /// How many cases failed by a wrong store, and how many in another way.
     miscompiled: u64,
+    failures: u64,
     /// The first batch that has not ended, and the later ones that have.
     turn: u64,
     ended: BTreeSet<u64>,
@@ -75,10 +81,9 @@ impl<'a> Lane<'a> {
         let rules = Rule::ALL.iter().map(|&rule| (rule, tally.coverage.count(rule)));
         let rules = rules.filter(|&(rule, count)| count > 0 || rule.exists_in(self.pairing.expected_abi()));
         let rules = rules.map(|(rule, count)| (rule.name().to_owned(), count)).collect();
-        // A batch that the run's end cut short has findings, but is not counted.
-        let miscompiled = tally.miscompiled.min(tally.summary.failures);
-        let (mismatches, failures) = (tally.summary.mismatches + miscompiled, tally.summary.failures - miscompiled);
-        (TargetSummary { rules, mismatches, failures, ..tally.summary.clone() }, tally.findings.clone())
+        let Tally { summary, miscompiled, failures, .. } = &*tally;
+        let (cases, mismatches) = (summary.cases + miscompiled + failures, summary.mismatches + miscompiled);
+        (TargetSummary { rules, cases, mismatches, failures: *failures, ..summary.clone() }, tally.findings.clone())
     }
 
     pub fn add_time(&self, seconds: f64) {
@@ -87,8 +92,7 @@ impl<'a> Lane<'a> {
 
     /// Tests batch `number`. Every number from 0 on must be given to this once.
     ///
-    /// It fails with [`Failure::Stopped`] if the run stopped before any result, and with the compiler's own failure if
-    /// the run stopped before that was tracked down.
+    /// It fails with [`Failure::Stopped`] if the run stopped before any result.
     pub fn test(&self, number: u64, cases: &[Numbered]) -> Result<(), Failure> {
         let _turn = Turn { lane: self, number };
         let suspects = lock(&self.tally).suspects.clone();
@@ -101,14 +105,10 @@ impl<'a> Lane<'a> {
         }
         let mut model = Layouts::new(self.pairing.expected_abi());
         let units: Vec<_> = live.iter().map(|(_, unit)| *unit).collect();
-        let patience = cases.len().div_ceil(CASES_PER_PATIENCE).clamp(1, BATCH_PATIENCE as usize) as u32;
-        let outcomes = match self.pairing.hurried(patience).compare(&units, &mut model) {
+        let outcomes = match self.compare(&units, &mut model) {
             Ok(outcomes) => outcomes.into_iter().map(Some).collect(),
-            Err(batch) if batch.failure.ends_the_run() => return Err(batch.failure),
-            Err(batch) => self.in_turn(number, |_, faults| match faults.isolate(&live, &mut model) {
-                Err(Failure::Stopped) if faults.findings().next().is_none() => Err(batch.failure),
-                isolated => isolated,
-            })?,
+            Err(failure) if failure.ends_the_run() => return Err(failure),
+            Err(failure) => self.in_turn(number, |_, faults| faults.isolate(&live, failure, &mut model))?,
         };
         let compared = live
             .iter()
@@ -124,12 +124,22 @@ impl<'a> Lane<'a> {
         }
 
         let tally = &mut *lock(&self.tally);
-        tally.summary.cases += cases.len() as u64;
+        tally.summary.cases += compared.len() as u64;
         tally.summary.records += compared.iter().map(|case| case.outcome.observed.len() as u64).sum::<u64>();
         tally.summary.mismatches += mismatches as u64;
-        tally.summary.failures += (cases.len() - compared.len()) as u64;
         tally.coverage += model.coverage();
         Ok(())
+    }
+
+    /// Compares a batch in one run, under the time limit that suits its size.
+    fn compare(&self, units: &[&Unit], model: &mut Layouts) -> Result<Vec<Outcome>, Failure> {
+        let patience = units.len().div_ceil(CASES_PER_PATIENCE).clamp(1, BATCH_PATIENCE as usize) as u32;
+        let start = Instant::now();
+        self.pairing.hurried(patience).compare(units, model).map_err(|batch| {
+            let limit = self.pairing.time_limit(LAST_PATIENCE);
+            let hung = batch.failure == Failure::Stopped && start.elapsed() > limit;
+            if hung { Failure::TimedOut(limit) } else { batch.failure }
+        })
     }
 
     /// Does `job` once all earlier batches have ended.
@@ -139,7 +149,10 @@ impl<'a> Lane<'a> {
         let result = job(mismatches, faults);
         let tally = &mut *lock(&self.tally);
         tally.findings = mismatches.findings().chain(faults.findings()).cloned().collect();
-        tally.miscompiled = faults.findings().filter(|it| it.kind == FindingKind::Mismatch).map(|it| it.count).sum();
+        let count = |wrong_store| {
+            faults.findings().filter(|it| (it.kind == FindingKind::Mismatch) == wrong_store).map(|it| it.count).sum()
+        };
+        (tally.miscompiled, tally.failures) = (count(true), count(false));
         tally.suspects = faults.proven_suspects();
         result
     }

@@ -147,7 +147,7 @@ impl<'a> Mismatches<'a> {
             Some(count) => count > TRUSTED_COUNT && count.is_power_of_two(),
             None => self.minimizations.request(),
         };
-        let stopping = self.pairing.rig.compiler().launcher().stop().requested();
+        let stopping = self.pairing.stop().requested();
         if (!due || stopping)
             && let Some(group) = self.nearest_group(&signature)
         {

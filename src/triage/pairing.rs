@@ -1,6 +1,9 @@
 //! The two sources of layouts that are compared on one target.
 
+use std::time::Duration;
+
 use super::lane::{BATCH_PATIENCE, Lane};
+use super::symptom::Symptom;
 use crate::abi::Abi;
 use crate::compare::{Difference, agree, first_difference};
 use crate::ctype::{Layout, Subject, Unit};
@@ -9,7 +12,7 @@ use crate::model::{Layouts, Rule};
 use crate::probe::{BatchFailure, sift};
 use crate::results::{Evidence, Finding, TargetSummary, repro};
 use crate::rig::Rig;
-use crate::toolchain::Failure;
+use crate::toolchain::{Failure, Stop};
 
 /// A compiler, and what it is compared with: the model, or another compiler.
 #[derive(Clone, Debug)]
@@ -51,10 +54,20 @@ impl Pairing {
         &self.against.as_ref().unwrap_or(&self.rig).abi
     }
 
+    /// The signal that ends its compilers.
+    pub fn stop(&self) -> &Stop {
+        self.rig.compiler().launcher().stop()
+    }
+
     /// This pairing with both probers [hurried](crate::probe::Prober::hurried).
     pub(super) fn hurried(&self, patience: u32) -> Self {
         let changed = |rig: &Rig| Rig { prober: rig.prober.hurried(patience), ..rig.clone() };
         Self { rig: changed(&self.rig), against: self.against.as_ref().map(changed) }
+    }
+
+    /// The time limit of its compiler when it is hurried with this patience.
+    pub fn time_limit(&self, patience: u32) -> Duration {
+        self.rig.prober.hurried(patience).compiler().launcher().time_limit()
     }
 
     /// What the target's compiler gives, with bits counted as the expected layouts count them.
@@ -111,6 +124,22 @@ impl Pairing {
     pub fn summary(&self) -> TargetSummary {
         let against = self.against.as_ref().map(|other| other.name().to_owned());
         TargetSummary { against, ..TargetSummary::of(&self.rig.prober) }
+    }
+
+    /// The finding for a hang that a compiler had while it was made ready, if there was no time to track it down.
+    pub fn early_hang(&self) -> Option<Finding> {
+        let (source, failure) = std::iter::once(&self.rig).chain(&self.against).find_map(|rig| rig.hang.clone())?;
+        Some(self.untracked(source, &failure))
+    }
+
+    /// The finding for a failure that is somewhere in `source`.
+    pub(super) fn untracked(&self, source: String, failure: &Failure) -> Finding {
+        let symptom = Symptom::of(failure);
+        let cause = format!("{} (the run ended before it was known on which of these)", symptom.cause(failure));
+        let evidence = self.evidence(&Unit::default(), &Outcome::default());
+        let repro = format!("{}{source}", evidence.repro);
+        let evidence = Evidence { source, repro, messages: failure.to_string(), ..evidence };
+        Finding::new(symptom.kind, self.rig.name(), cause, evidence)
     }
 
     /// What a finding keeps of a case, but for where the case came from.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::fixture::Sandbox;
-use crate::wrapper::{CRASH, HANG, REJECT, case, failing_on, findings, only_finding, report, shell};
+use crate::wrapper::{CRASH, HANG, REJECT, case, failing_on, only_finding, report, shell};
 
 /// Makes the messages a gigabyte long, with no cost of writing them.
 const FLOOD: &str = "echo | dd bs=1 seek=1G status=none >&2; exec sleep 600";
@@ -81,14 +81,22 @@ fn a_compiler_that_fails_on_every_case_cannot_be_tested() {
     sandbox.run("fuzz -t i686-gcc --cc ./cc --seed 1 --count 200", 3).says("not one case was compared");
 }
 
-/// Each hang would last ten minutes, so these runs end only because of `--time`.
 #[test]
-fn a_timed_run_ends_though_the_compiler_hangs() {
-    let arguments = "fuzz -t i686-gcc --cc ./cc --probe object --seed 1 --time 1s --timeout 10m";
-    let sandbox = failing_on("union", HANG);
-    let report = sandbox.run(&format!("{arguments} --format json"), 3).json();
-    assert!(report["complete"] == false && findings(&report).iter().all(|finding| finding["kind"] == "timeout"));
+fn a_hang_that_a_timed_run_cannot_track_down_is_a_finding_all_the_same() {
+    // Only cases have the first, and only the questions about what the compiler accepts have the last.
+    for pattern in ["union", "packed", "__int128"] {
+        let sandbox = failing_on(pattern, HANG);
+        let report = report(&sandbox, "fuzz --seed 1 --time 100ms --timeout 2s");
+        let finding = only_finding(&report);
+        assert!(finding["kind"] == "timeout" && case(&sandbox, finding).contains(pattern), "{report:#}");
+    }
+}
 
+/// The hang would last ten minutes, so the run ends only because of `--time`.
+#[test]
+fn a_timed_run_ends_though_the_compiler_always_hangs() {
+    let sandbox = Sandbox::new();
     sandbox.script("cc", HANG);
-    sandbox.run(arguments, 3).says("--time ended before the compilers were ready");
+    sandbox.run("fuzz -t i686-gcc --cc ./cc --time 100ms --timeout 10m", 3).says("before the compilers were ready");
+    assert!(sandbox.read("layoutsmith.out/report.json").contains("before the compilers were ready"));
 }

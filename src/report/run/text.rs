@@ -7,7 +7,8 @@ use super::wording::{self, counted, printable};
 use crate::report::grid::columns;
 use crate::results::{Finding, Replayed, Summary};
 
-/// How many lines of a compiler's messages are shown.
+/// How many lines of a case, and of a compiler's messages, are shown.
+const CASE_LINES: usize = 40;
 const MESSAGE_LINES: usize = 12;
 /// How many unreached rules are named. A short run misses most.
 const RULES_NAMED: usize = 12;
@@ -44,11 +45,12 @@ fn announce(finding: &Finding, folder: Option<&Path>) -> String {
 pub(super) fn details(finding: &Finding) -> String {
     let evidence = &finding.evidence;
     let block = |text: &str, margin: &str, most: usize| -> String {
-        text.lines().take(most).map(|line| format!("{margin}{line}").trim_end().to_owned() + "\n").collect()
+        let lines = text.lines().take(most).chain(text.lines().nth(most).map(|_| "..."));
+        lines.map(|line| format!("{margin}{line}").trim_end().to_owned() + "\n").collect()
     };
     let circumstances = wording::circumstances(evidence).into_iter();
     let mut parts = vec![
-        block(&evidence.source, "  | ", usize::MAX),
+        block(&evidence.source, "  | ", CASE_LINES),
         block(&side_by_side(evidence, &finding.target), "  ", usize::MAX),
         block(&evidence.messages, "  > ", MESSAGE_LINES),
         circumstances.map(|(label, value)| format!("  {:10}{value}\n", format!("{label}:"))).collect(),
