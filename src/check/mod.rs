@@ -7,4 +7,4 @@ mod shortened;
 
 pub use checked::Checked;
 pub use compare::{check, faults};
-pub use reduce::reduce;
+pub use reduce::{Reduced, reduce};

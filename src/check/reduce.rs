@@ -1,34 +1,51 @@
 //! Shrinks a user's header to a minimal case for each cause.
 
 use super::shortened::{bit_fields, is_huge};
-use crate::ctype::Subject;
+use crate::ctype::{Subject, Unit};
 use crate::header::Header;
 use crate::reduce::{slice, slice_all};
 use crate::results::{Finding, TargetSummary};
 use crate::toolchain::Failure;
 use crate::triage::Pairing;
 
-/// Compares a reprint of `subjects`, and minimizes one record for each cause of a difference or failure.
-///
-/// Records that the model cannot lay out, or that are too large to probe whole, are left out.
-pub fn reduce(
-    header: &Header,
-    subjects: &[Subject],
-    pairing: &Pairing,
-) -> Result<(TargetSummary, Vec<Finding>), Failure> {
-    let model = header.layouts();
-    let can_probe = |subject: &Subject| {
-        model
-            .predict(&header.unit, *subject)
-            .is_ok_and(|layout| !is_huge(&layout, bit_fields(&header.unit, *subject), &model))
-    };
-    let whole = slice_all(&header.unit, &subjects.iter().copied().filter(can_probe).collect::<Vec<_>>());
+/// What became of a header's records on one pairing.
+pub struct Reduced {
+    pub summary: TargetSummary,
+    pub findings: Vec<Finding>,
+    /// The records that were left out because they are too large to probe whole.
+    pub huge: Vec<Subject>,
+}
+
+/// Compares a reprint of the `subjects` that have a layout, and minimizes one for each cause of a difference or failure.
+pub fn reduce(header: &Header, subjects: &[Subject], pairing: &Pairing) -> Result<Reduced, Failure> {
+    let (unit, model) = (&header.unit, header.layouts());
+    let (mut probed, mut huge) = (Vec::new(), Vec::new());
+    for &subject in subjects {
+        match model.predict(unit, subject) {
+            Ok(layout) if is_huge(&layout, bit_fields(unit, subject), &model) => huge.push(subject),
+            Ok(_) => probed.push(subject),
+            Err(_) => {}
+        }
+    }
+    let (summary, findings) = examine(slice_all(unit, &probed), pairing)?;
+    Ok(Reduced { summary: TargetSummary { rules: Default::default(), ..summary }, findings, huge })
+}
+
+/// As [`Pairing::examine`], with each record of `whole` as a case.
+fn examine(whole: Unit, pairing: &Pairing) -> Result<(TargetSummary, Vec<Finding>), Failure> {
     let records = whole.subjects().count() as u64;
-    let cases = match pairing.compare_one(&whole) {
-        Ok(outcome) => outcome.differences(&whole).map(|(subject, _)| slice(&whole, subject)).collect(),
+    let (suspects, failed) = match pairing.compare_one(&whole) {
+        Ok(outcome) => (outcome.differences(&whole).map(|(subject, _)| subject).collect(), false),
         Err(failure) if failure.ends_the_run() => return Err(failure),
-        Err(_) => vec![whole],
+        // Each record that hangs would cost a time limit of its own.
+        Err(Failure::TimedOut(_)) => (Vec::new(), true),
+        Err(_) => (whole.subjects().collect(), true),
     };
+    let cases: Vec<_> = suspects.into_iter().map(|subject| slice(&whole, subject)).collect();
     let (summary, findings) = pairing.examine(&cases)?;
-    Ok((TargetSummary { cases: records, records, rules: Default::default(), ..summary }, findings))
+    if findings.is_empty() && (failed || !cases.is_empty()) {
+        // It takes several records together.
+        return pairing.examine(&[whole]);
+    }
+    Ok((TargetSummary { cases: records, records: records.saturating_sub(summary.failures), ..summary }, findings))
 }

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use clap::Args;
 
 use super::cases::PairingOptions;
 use super::check::Check;
-use super::exit::Exit;
+use super::exit::{self, Exit};
 use super::input::InputOptions;
 use super::options::TargetOptions;
 use super::publish::{OutputOptions, Publisher};
-use crate::check::reduce;
+use crate::check::{Reduced, faults, reduce};
 use crate::header::Header;
 use crate::results::Summary;
 
@@ -45,13 +45,20 @@ impl Reduce {
             Ok(pairings) => pairings,
             Err(error) => return input.untested(&error, &sources, &self.targets),
         };
+        let mut errors = Vec::new();
         for pairing in &pairings {
             let compiler = pairing.rig.compiler();
             let header = Header::read(&sources[0], &pairing.rig.abi, compiler.command(), || Ok(compiler))?;
             let subjects = input.subjects(&header);
             input.ensure_found(subjects.len())?;
-            let (target, mut findings) =
-                reduce(&header, &subjects, pairing).with_context(|| pairing.rig.name().to_owned())?;
+            let name = pairing.rig.name();
+            errors.extend(faults(&header, &subjects).into_iter().map(|fault| anyhow!("{name}: {fault}")));
+            let Reduced { summary: target, mut findings, huge } =
+                reduce(&header, &subjects, pairing).with_context(|| name.to_owned())?;
+            let huge = huge.into_iter().map(|subject| subject.name(&header.unit));
+            summary
+                .notes
+                .extend(huge.map(|record| format!("{name}: `{record}` is too large to probe, and was left out")));
             let repeat = self
                 .pairing
                 .repeat("reduce", &self.targets, pairing)
@@ -67,6 +74,8 @@ impl Reduce {
             return Check { input, probe: self.pairing.probe, targets: self.targets, output: self.output }
                 .check(&sources);
         }
-        publisher.finish(Summary { complete: true, ..summary })
+        // What was left out may be what differs.
+        summary.complete = errors.is_empty() && (summary.notes.is_empty() || !summary.findings.is_empty());
+        Ok(errors.iter().map(exit::report).fold(publisher.finish(summary)?, Exit::max))
     }
 }

@@ -1,6 +1,8 @@
 //! Cuts a unit down to some of its definitions and what they need.
 
-use std::collections::{HashMap, HashSet};
+use std::mem::discriminant;
+
+use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
 use crate::ctype::{
     Event, Location, Member, Name, PackAction, PackArgument, Pragma, PragmaKind, Record, RecordKind, Scalar, Subject,
@@ -37,7 +39,7 @@ pub(super) fn definitions(unit: &Unit) -> impl Iterator<Item = Type> {
 
 /// The definitions that no later one mentions.
 pub(super) fn roots(unit: &Unit) -> Vec<Type> {
-    let mut unmentioned = HashSet::new();
+    let mut unmentioned = HashSet::default();
     for definition in definitions(unit) {
         for ty in written(unit, &definition) {
             unmentioned.remove(ty.base());
@@ -67,26 +69,51 @@ pub fn slice_all(unit: &Unit, subjects: &[Subject]) -> Unit {
     Copier::new(unit, false).copy(&subjects.iter().map(|subject| subject.ty()).collect::<Vec<_>>())
 }
 
-/// Drops the pragmas that no compiler could let reach a definition: those after the last one, and a push and its pop
-/// with nothing but settings between them.
+/// Drops the pragmas that no compiler could let reach a definition: those after the last one, a push and its pop with
+/// nothing but settings between them, and those that a later one overrides before the next definition.
 fn without_idle_pragmas<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<&'a Event> {
-    let pack = |event: &'a Event| match event {
-        Event::Pragma(Pragma { kind: PragmaKind::Pack(action, arguments), .. }) => Some((*action, &arguments[..])),
-        _ => None,
-    };
-    let mut kept: Vec<&Event> = Vec::new();
+    let (mut kept, mut pending) = (Vec::new(), Vec::<&Event>::new());
+    // The most values that any compiler can have on its pack stack: now, and at the last definition.
+    let (mut depth, mut kept_depth) = (0usize, 0);
     for event in events {
-        if let Some((PackAction::Pop, [])) = pack(event)
-            && let Some(push) = kept.iter().rposition(|event| !matches!(pack(event), Some((PackAction::Set, _))))
-            && let Some((PackAction::Push, [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)])) = pack(kept[push])
-        {
-            kept.truncate(push);
-        } else {
-            kept.push(event);
+        let Some(kind) = pragma(event) else {
+            kept.extend(pending.drain(..).chain([event]));
+            kept_depth = depth;
+            continue;
+        };
+        let overrides = match pack(event) {
+            Some((PackAction::Push, _)) => {
+                depth += 1;
+                false
+            }
+            Some((PackAction::Pop, [])) => {
+                depth = depth.saturating_sub(1);
+                if let Some(push) = pending.iter().rposition(|event| !matches!(pack(event), Some((PackAction::Set, _))))
+                    && let Some((PackAction::Push, [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)])) =
+                        pack(pending[push])
+                {
+                    pending.truncate(push);
+                    continue;
+                }
+                false
+            }
+            Some((action, arguments)) => action == PackAction::Set && arguments.is_empty() && depth + kept_depth == 0,
+            None => true,
+        };
+        if overrides {
+            pending.retain(|earlier| pragma(earlier).map(discriminant) != Some(discriminant(kind)));
         }
+        pending.push(event);
     }
-    kept.truncate(kept.iter().rposition(|event| defined(event).is_some()).map_or(0, |last| last + 1));
     kept
+}
+
+fn pragma(event: &Event) -> Option<&PragmaKind> {
+    if let Event::Pragma(pragma) = event { Some(&pragma.kind) } else { None }
+}
+
+fn pack(event: &Event) -> Option<(PackAction, &[PackArgument])> {
+    if let PragmaKind::Pack(action, arguments) = pragma(event)? { Some((*action, arguments)) } else { None }
 }
 
 /// `roots` and all that they mention, with every pragma.
@@ -112,12 +139,12 @@ impl<'a> Copier<'a> {
             .filter_map(|record| record.tag.clone())
             .filter(|tag| tag.starts_with("untagged"))
             .collect();
-        Self { from, keep_all, to: Unit::default(), tags, copies: HashMap::new() }
+        Self { from, keep_all, to: Unit::default(), tags, copies: HashMap::default() }
     }
 
     /// The definitions that `roots` need, and those of them that are anonymous members.
     fn closure(&self, roots: &[Type]) -> (HashSet<Type>, HashSet<Type>) {
-        let (mut needed, mut anonymous, mut waiting) = (HashSet::new(), HashSet::new(), roots.to_vec());
+        let (mut needed, mut anonymous, mut waiting) = (HashSet::default(), HashSet::default(), roots.to_vec());
         let held = |ty: &&Type| self.keep_all || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
         while let Some(definition) = waiting.pop() {
             if !is_definition(&definition) || !needed.insert(definition.clone()) {
@@ -189,5 +216,34 @@ fn relink(ty: &mut Type, copies: &HashMap<Type, Type>, keep_all: bool) {
         Type::Pointer(pointee) if is_lost(pointee.base()) => **pointee = Type::Void,
         _ if is_definition(ty) => *ty = copies.get(ty).cloned().unwrap_or(Type::Void),
         _ => ty.inner_mut().into_iter().for_each(|inner| relink(inner, copies, keep_all)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::abi::Catalog;
+    use crate::generate::{Dialect, generate};
+    use crate::header::Header;
+    use crate::model::Layouts;
+    use crate::syntax::Printer;
+
+    #[test]
+    fn a_slice_keeps_its_layout_and_few_of_the_earlier_pragmas() {
+        for target in ["i686-gcc", "i686-clang"] {
+            let (abi, mut text) = (Catalog::built_in().target(target).unwrap().abi(), String::new());
+            let dialect = Dialect::imagined(&abi);
+            for index in 0..200 {
+                Printer::new(&generate(1, index, &dialect), &format!("_{index}"), &mut text).isolated_unit();
+            }
+            let header = Header::parse("cases.h", text.as_bytes(), &abi).unwrap();
+            let (unit, model) = (&header.unit, header.layouts());
+            for subject in unit.subjects().filter(|subject| subject.typedef.is_none()) {
+                let sliced = slice(unit, subject);
+                let copy = sliced.subjects().find(|copy| copy.name(&sliced) == subject.name(unit)).unwrap();
+                assert_eq!(Layouts::of(&sliced, &abi).predict(&sliced, copy).ok(), model.predict(unit, subject).ok());
+                assert!(sliced.pragmas().count() < unit.pragmas().count() / 10);
+            }
+        }
     }
 }

@@ -256,6 +256,15 @@ impl<'a> Faults<'a> {
         let expected =
             Layouts::of(&shrunk.unit, self.pairing.expected_abi()).predict_all(&shrunk.unit).unwrap_or_default();
         let mut evidence = self.pairing.evidence(&shrunk.unit, &Outcome { expected, observed: Vec::new() });
+        let mut cause = symptom.cause(&failure);
+        // Of two compilers, the one that fails is to be named.
+        if let Some(other) = &self.pairing.against
+            && hurried.observe(&[&shrunk.unit]).is_ok()
+        {
+            let Evidence { compiler, command, probe, .. } = Evidence::of(&shrunk.unit, &other.prober);
+            evidence = Evidence { compiler, command, probe, ..evidence };
+            cause = format!("on {}, {cause}", other.name());
+        }
         if let Failure::Miscompiled(fault) = &shrunk.proof {
             evidence.repro = repro::of_miscompilation(&evidence, fault);
         }
@@ -264,7 +273,7 @@ impl<'a> Faults<'a> {
         let finding = Finding::new(
             symptom.kind,
             self.pairing.rig.name(),
-            shrunk.qualify(symptom.cause(&failure)),
+            shrunk.qualify(cause),
             Evidence { messages: reported.to_string(), index, ..evidence },
         );
         match self.faults.iter_mut().find(|fault| fault.finding.id == finding.id) {

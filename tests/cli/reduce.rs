@@ -47,6 +47,29 @@ fn a_difference_between_two_compilers_shrinks() {
 }
 
 #[test]
+fn a_record_that_the_other_compiler_rejects_hides_no_difference() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.h",
+        "struct same { int i; }; struct refused { _Float128 f; }; struct moved { _Atomic struct { char c[3]; } a; };",
+    );
+    let outcome = sandbox.run("reduce a.h -t i686-gcc --against x86_64-windows-clang", 1);
+    outcome.prints("on x86_64-windows-clang, the compiler rejects").prints("compiler: clang").prints("mismatch on");
+    outcome.prints("3 records in 4 cases");
+}
+
+#[test]
+fn what_two_compilers_were_not_compared_on_is_no_pass() {
+    let sandbox = Sandbox::new();
+    let reduce = |rest: &str, code| {
+        sandbox.write("a.h", format!("struct same {{ int i; }}; {rest}"));
+        sandbox.run("reduce a.h -t i686-gcc --against x86_64-gcc --probe object", code)
+    };
+    reduce("struct big { long a[1 << 20]; };", 3).prints("`struct big` is too large to probe");
+    reduce("_Static_assert(sizeof(long) == 8, \"wire format\");", 2).says("wire format");
+}
+
+#[test]
 fn a_difference_that_several_pairs_of_parameters_explain_is_explained() {
     let sandbox = Sandbox::new();
     sandbox.write("a.h", "#define N 1\n#pragma pack(pop, N)\n#pragma ms_struct on\nunion s { short a : 9; };");
