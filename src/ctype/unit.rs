@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use super::{Attribute, Name, Pragma, Type};
+use super::{Attribute, Name, Pragma, Qualifiers, Type};
 
 /// Where something was written. The default, line 0, is for what was not read from text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -260,6 +260,18 @@ impl Unit {
                 Type::Typedef(id) => &self[*id].ty,
                 Type::Qualified(_, inner) | Type::Attributed(_, inner) | Type::Atomic(inner) => inner,
                 _ => return ty,
+            };
+        }
+    }
+
+    /// Whether `ty`, or its innermost element, is atomic.
+    pub fn is_atomic<'a>(&'a self, mut ty: &'a Type) -> bool {
+        loop {
+            ty = match ty {
+                Type::Atomic(_) | Type::Qualified(Qualifiers { atomic: true, .. }, _) => return true,
+                Type::Typedef(id) => &self[*id].ty,
+                Type::Qualified(_, inner) | Type::Attributed(_, inner) | Type::Array(inner, _) => inner,
+                _ => return false,
             };
         }
     }

@@ -1,5 +1,7 @@
 //! Whether another ABI would make any difference to a header.
 
+use std::cell::LazyCell;
+
 use super::{Header, Source};
 use crate::abi::Abi;
 use crate::ctype::{RecordId, Type};
@@ -7,12 +9,18 @@ use crate::model::Layouts;
 use crate::syntax::Conventions;
 
 impl Header {
-    /// Whether `source`, which it was parsed from, reads the same under `other` and gives every record the same layout.
-    pub fn is_alike_under(&self, other: &Abi, source: &Source) -> bool {
-        let both = [self.layouts(), Layouts::of(&self.unit, other)];
+    /// A test of whether `source`, which it was parsed from, reads the same under another ABI and gives every record
+    /// the same layout.
+    pub fn likeness<'a>(&'a self, source: &'a Source) -> impl Fn(&Abi) -> bool + 'a {
+        let own = LazyCell::new(|| self.layouts());
+        move |other| *other == self.abi || self.is_alike([&own, &Layouts::of(&self.unit, other)], source)
+    }
+
+    fn is_alike(&self, both: [&Layouts; 2], source: &Source) -> bool {
+        let other = both[1].abi();
         let measures_alike = |ty: &Type| both[0].measure(ty) == both[1].measure(ty);
         let places_alike = |id: RecordId| {
-            let [own, other] = both.each_ref().map(|layouts| {
+            let [own, other] = both.map(|layouts| {
                 let places = layouts.placements(id).unwrap_or_default().iter().map(|place| (place.offset, place.size));
                 (layouts.record(id).ok().map(|record| record.byte_order), places)
             });

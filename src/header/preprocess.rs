@@ -46,7 +46,11 @@ impl Header {
     }
 
     /// Reads a header, unless it needs the preprocessor of `command`.
-    pub fn without_compiler(source: &Source, abi: &Abi, command: &CommandLine) -> Result<Option<Self>, ReadError> {
+    pub(crate) fn without_compiler(
+        source: &Source,
+        abi: &Abi,
+        command: &CommandLine,
+    ) -> Result<Option<Self>, ReadError> {
         let defines_macros = command.words().iter().any(|word| MACRO_FLAGS.iter().any(|flag| word.starts_with(flag)));
         if defines_macros && !source.is_preprocessed() {
             return Ok(None);
@@ -58,7 +62,7 @@ impl Header {
     }
 
     /// Preprocesses a header and reads it.
-    pub fn with_compiler(source: &Source, abi: &Abi, compiler: &Compiler) -> Result<Self, LoadError> {
+    fn with_compiler(source: &Source, abi: &Abi, compiler: &Compiler) -> Result<Self, LoadError> {
         let (text, compiler_flags) = preprocess(source, compiler)?;
         let text = source::checked(source.name(), &text)?;
         let mut written = WrittenLines { source, files: HashMap::new() };

@@ -48,7 +48,7 @@ impl Source {
     }
 
     /// Whether it has been through a preprocessor.
-    pub fn is_preprocessed(&self) -> bool {
+    pub(super) fn is_preprocessed(&self) -> bool {
         stage(&self.name, &self.text) == Stage::Preprocessed
     }
 

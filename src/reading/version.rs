@@ -15,10 +15,8 @@ impl Reading<'_> {
             Err(error) if !self.knows_version() => return Err(error),
             _ => return Ok(false),
         };
-        let matters = |other: Abi| {
-            let mut pairs = headers.iter().zip(self.sources);
-            other != newest && !pairs.all(|(header, source)| header.is_alike_under(&other, source))
-        };
+        let tests: Vec<_> = headers.iter().zip(self.sources).map(|(header, source)| header.likeness(source)).collect();
+        let matters = |other: Abi| !tests.iter().all(|is_alike| is_alike(&other));
         // Just below each limit, the version is the limit before it.
         let starts = [vec![Version::default()], self.target.version_limits()].concat();
         let holds_from = starts.windows(2).rfind(|span| matters(self.abi(Some(span[0])))).map(|span| span[1]);
@@ -27,6 +25,7 @@ impl Reading<'_> {
         if is_unsure && self.knows_version() {
             return Ok(false);
         }
+        drop(tests);
         (self.headers, self.holds_from) = (headers, holds_from);
         Ok(true)
     }

@@ -1,6 +1,6 @@
 //! All that reading a text needs to know of an ABI, apart from layouts.
 
-use crate::abi::{Abi, Binding, EnumSizing, WideFloat};
+use crate::abi::{Abi, Binding, EnumSizing, RecordRules, WideFloat};
 use crate::ctype::Scalar;
 
 /// Under equal conventions and equal layouts, a text reads the same.
@@ -11,6 +11,8 @@ pub struct Conventions {
     pub(super) long_double_format: WideFloat,
     pub(super) char_signed: bool,
     pub(super) enums_are_int: bool,
+    /// Whether `0x8000000000000000LL` is negative, as Microsoft has it.
+    pub(super) long_long_suffix_is_signed: bool,
     /// Whether attributes belong to the declaration that they stand in, as under Clang, and not to the type beside
     /// them, as under GCC.
     pub(super) attributes_declare: bool,
@@ -26,6 +28,7 @@ impl Conventions {
             long_double_format: abi.long_double_format,
             char_signed: abi.char_signed,
             enums_are_int: abi.enum_sizing == EnumSizing::AlwaysInt,
+            long_long_suffix_is_signed: abi.record_rules == RecordRules::Microsoft,
             attributes_declare: abi.pointer_attributes == Binding::Declaration,
             tagged_anonymous_members: abi.tagged_anonymous_members,
             pack_expands_macros: abi.pack_expands_macros,

@@ -5,8 +5,17 @@ pub struct Integer {
     pub value: u128,
     pub decimal: bool,
     pub unsigned: bool,
-    /// How many `l`s its suffix has.
-    pub longs: usize,
+    pub size: SizeSuffix,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum SizeSuffix {
+    /// So many `l`s.
+    Longs(usize),
+    /// Microsoft's `i8` to `i64`.
+    Bits(u32),
+    /// `wb`
+    BitInt,
 }
 
 pub fn integer(text: &[u8]) -> Option<Integer> {
@@ -24,13 +33,16 @@ pub fn integer(text: &[u8]) -> Option<Integer> {
         [b'u' | b'U', size @ ..] | [size @ .., b'u' | b'U'] => (true, size),
         size => (false, size),
     };
-    let longs = match size {
-        b"" | b"i32" | b"I32" => 0,
-        b"l" | b"L" => 1,
-        b"ll" | b"LL" | b"i64" | b"I64" => 2,
+    let size = match size {
+        b"" | b"l" | b"L" | b"ll" | b"LL" => SizeSuffix::Longs(size.len()),
+        b"i8" | b"I8" => SizeSuffix::Bits(8),
+        b"i16" | b"I16" => SizeSuffix::Bits(16),
+        b"i32" | b"I32" => SizeSuffix::Bits(32),
+        b"i64" | b"I64" => SizeSuffix::Bits(64),
+        b"wb" | b"WB" => SizeSuffix::BitInt,
         _ => return None,
     };
-    Some(Integer { value, decimal: radix == 10, unsigned, longs })
+    Some(Integer { value, decimal: radix == 10, unsigned, size })
 }
 
 /// The digits of a floating constant, with any exponent, and its suffix. Both are in lower case.
@@ -39,7 +51,7 @@ pub fn floating(text: &[u8]) -> Option<(String, String)> {
     let exponent = if digits.starts_with("0x") { digits.find('p')? + 1 } else { 0 };
     let length = digits[exponent..].bytes().take_while(|byte| b"0123456789.e+-".contains(byte)).count();
     let suffix = digits.split_off(exponent + length);
-    digits.contains(['.', 'e', 'p']).then_some((digits, suffix))
+    (digits.contains(['.', 'e', 'p']) && !digits.ends_with(['e', '+', '-'])).then_some((digits, suffix))
 }
 
 /// The `L`, `u`, `U` or `u8` before a quoted token.

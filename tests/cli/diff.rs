@@ -45,6 +45,13 @@ fn a_difference_inside_a_member_of_equal_size_is_found() {
 }
 
 #[test]
+fn a_member_that_differs_only_in_its_tail_padding_is_found() {
+    let sandbox = with_header("struct s { struct { double a; char b; } in; _Alignas(16) char after; };");
+    let outcome = sandbox.run("diff a.h -t i686-gcc -t arm-gcc", 1);
+    outcome.prints("`in` changes size").prints("offset 0, 12 bytes").prints("offset 0, 16 bytes");
+}
+
+#[test]
 fn records_and_members_on_one_target_only_differ() {
     let sandbox = with_header("struct s { char a;\n#ifdef __arm__\nchar b; }; struct t { int c;\n#endif\n};");
     let outcome = sandbox.run("diff a.h -t i686-gcc -t arm-gcc", 1);

@@ -107,6 +107,7 @@ fn what_compilers_refuse_is_refused() {
         ("struct s { int a : -1; };", "cannot be -1 bits wide"),
         ("struct s { int a : 0x100000001; };", "cannot be 4294967297 bits wide"),
         ("struct s { char a[0x10000000000000001]; };", "too large"),
+        ("struct s { char a[1e > 0]; };", "not valid"),
         ("struct s { char a[09]; };", "not valid"),
         ("struct s { char a[N]; };", "unknown name `N`"),
         ("struct s { uint8_t a; };", "<stdint.h>"),
@@ -181,7 +182,7 @@ fn a_header_knows_which_changes_of_abi_reach_it() {
         ("struct s { char c[__builtin_offsetof(struct { char c; double d; }, d)]; };", false),
     ] {
         let source = Source::new("a.h", text.as_bytes()).unwrap();
-        assert_eq!(parse(text).unwrap().is_alike_under(&other, &source), alike, "{text}");
+        assert_eq!(parse(text).unwrap().likeness(&source)(&other), alike, "{text}");
     }
 }
 
@@ -237,6 +238,9 @@ fn nesting_is_read_up_to_a_limit_and_refused_past_it() {
     assert_eq!(size(&parse(body).unwrap()), Ok(4));
     refuses(["struct s { ", &"__attribute__((packed)) const ".repeat(300), "int i; };"].concat(), "limit of 256");
     let chain: String = (1..2000).map(|number| format!("typedef t{} t{number};", number - 1)).collect();
+    refuses(format!("typedef int t0; {chain}"), "limit of 1024");
+    let chain: String =
+        (1..9).map(|number| format!("typedef t{} t{number}{};", number - 1, "[1]".repeat(200))).collect();
     refuses(format!("typedef int t0; {chain}"), "limit of 1024");
 }
 

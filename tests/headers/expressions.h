@@ -105,3 +105,4 @@ extern _Alignas(32) char buffer[3];
 VALUE(__alignof__(real) + __alignof__(*real_pointer) * 10 + __alignof__(real_pointer) * 100 + __alignof__ table[1] * 1000)
 VALUE(__alignof__(buffer) + __alignof__(buffer[0]) * 100 + __alignof__(*(long long *)0) * 1000)
 VALUE(__alignof__(tight.l) + __alignof__(tight_pointer->s) * 10 + __alignof__(((struct outer *)0)->in[1].i) * 100)
+VALUE(sizeof *(8 ? (void *)(4 * 0L) : (int *)8) + sizeof *(0 ? (short *)0 : (void *)0) * 10)

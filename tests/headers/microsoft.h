@@ -15,3 +15,12 @@ struct by_macro { char c; int i; };
 #pragma pack(pop)
 struct before_enum { char c; enum later e; };
 enum later { LATER };
+
+#ifdef _MSC_VER
+struct suffixes {
+    char sizes[sizeof(1i8) + sizeof(1ui16) * 10 + sizeof(1i32) * 100 + sizeof(1ui64) * 1000];
+    char signs[(0xffi8 < 0) + (0xffffffffi32 < 0) * 2 + (0x8000000000000000i64 < 0) * 4 + (0xffui8 > 0) * 8];
+    int (_cdecl *call)(void);
+};
+#endif
+struct long_long_suffix { char sign[1 + (0x8000000000000000LL < 0)]; };

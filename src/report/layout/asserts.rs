@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use super::Sheet;
 use super::outline::Outline;
 use crate::abi::Family;
-use crate::ctype::{Type, Unit};
+use crate::ctype::Type;
 
 /// Writes assertions on the records of a sheet, to be compiled after the header by a compiler of this family.
 ///
@@ -36,7 +36,8 @@ pub fn write_asserts(
         };
         pin(out, format!("sizeof({name})"), entry.measure.size.bytes(), format!("size of {name}"))?;
         pin(out, format!("_Alignof({name})"), entry.measure.align.bytes(), format!("alignment of {name}"))?;
-        let reachable = !is_atomic(sheet.unit, &entry.subject.ty());
+        // C gives no access to the members of an atomic record.
+        let reachable = !sheet.unit.is_atomic(&entry.subject.ty());
         for (row, slot) in outline.slots().filter(|_| reachable) {
             let Some(path) = &slot.path else { continue };
             if row.is_bit_field() {
@@ -61,17 +62,4 @@ pub fn write_asserts(
         macros.iter().try_for_each(|name| writeln!(out, "#pragma pop_macro(\"{name}\")"))?;
     }
     Ok(())
-}
-
-/// Whether `ty` is atomic. C gives no access to the members of an atomic record.
-fn is_atomic<'a>(unit: &'a Unit, mut ty: &'a Type) -> bool {
-    loop {
-        ty = match ty {
-            Type::Atomic(_) => return true,
-            Type::Qualified(qualifiers, _) if qualifiers.atomic => return true,
-            Type::Qualified(_, inner) | Type::Attributed(_, inner) => inner,
-            Type::Typedef(id) => &unit[*id].ty,
-            _ => return false,
-        };
-    }
 }

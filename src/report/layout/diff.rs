@@ -172,7 +172,7 @@ impl Comparison<'_> {
         let members = matched(&outlines);
         self.settle(members.iter().filter_map(|&member| self.held(member)).collect());
 
-        let mut differing = members.iter().filter_map(|&member| Some((self.member_differs(member)?, member)));
+        let mut differing = self.differing(&members);
         if let Some(first) = differing.next() {
             let moved = differing.find(|&(kind, _)| kind == Kind::Offset).filter(|_| first.0 != Kind::Offset);
             return [first].into_iter().chain(moved).map(|(kind, member)| self.member_aspect(kind, member)).collect();
@@ -223,13 +223,24 @@ impl Comparison<'_> {
             let held = members.iter().filter_map(|&member| self.held(member));
             let unsettled: Vec<_> = held.filter(|held| !self.inner.contains_key(held)).collect();
             if unsettled.is_empty() {
-                let differs = members.iter().any(|&member| self.member_differs(member).is_some());
+                let differs = self.differing(&members).next().is_some();
                 self.inner.insert(pair, differs);
             } else {
                 waiting.push(pair);
                 waiting.extend(unsettled);
             }
         }
+    }
+
+    /// The members that differ, and how. The size of an opened one comes last, since a member in it says more.
+    fn differing<'m>(
+        &self,
+        members: &[[Option<Named<'m>>; 2]],
+    ) -> impl Iterator<Item = (Kind, [Option<Named<'m>>; 2])> {
+        let resized =
+            members.iter().filter(|member| matches!(member, [Some((a, _)), Some((b, _))] if a.size != b.size));
+        let differing = members.iter().filter_map(|&member| Some((self.member_differs(member)?, member)));
+        differing.chain(resized.map(|&member| (Kind::MemberSize, member)))
     }
 
     fn member_differs(&self, member: [Option<Named>; 2]) -> Option<Kind> {

@@ -154,8 +154,12 @@ impl Parser<'_> {
     /// `condition ? yes : no`
     pub(super) fn choose(&mut self, condition: Operand, yes: Operand, no: Operand) -> Operand {
         let (yes, no) = (self.rvalue(yes), self.rvalue(no));
+        let is_null = |it: &Operand| it.ty == Type::Void.pointer() && matches!(it.value, Value::Integer(0));
         let ty = match [&yes.ty, &no.ty].map(|ty| self.pointee(ty).is_some()) {
-            [true, true] if yes.ty != no.ty => Err("`?:` with pointers of two types is not modelled".into()),
+            [true, true] if is_null(&yes) => Ok(no.ty.clone()),
+            [true, true] if yes.ty != no.ty && !is_null(&no) => {
+                Err("`?:` with pointers of two types is not modelled".into())
+            }
             [true, _] => Ok(yes.ty.clone()),
             [_, true] => Ok(no.ty.clone()),
             _ => self.common_type(&yes.ty, &no.ty),

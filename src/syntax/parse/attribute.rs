@@ -183,6 +183,7 @@ impl Parser<'_> {
         })
     }
 
+    /// list = attribute? (`,` attribute?)*
     fn attribute_list(&mut self, mut attribute: impl FnMut(&mut Self, Token) -> Result<()>) -> Result<()> {
         loop {
             if let Some(name) = self.attribute_name() {
@@ -238,6 +239,8 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// alignment = `(` expression `)`
+    ///
     /// An alignment of zero asks for nothing.
     fn alignment(&mut self, name: Token, make: fn(Align) -> Attribute, into: &mut Attributes) -> Result<()> {
         match self.parenthesized(Self::integer_constant)? {
@@ -254,6 +257,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// vector-size = `(` expression `)`
     fn vector_size(&mut self, name: Token, into: &mut Attributes) -> Result<()> {
         match self.parenthesized(Self::integer_constant)? {
             Ok(bytes @ 1..=0xffff_ffff) => into.list.push(Attribute::VectorSize(Size::from_bytes(bytes as u64))),
@@ -263,6 +267,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// mode = `(` name `)`
     fn mode(&mut self, into: &mut Attributes) -> Result<()> {
         let name = self.parenthesized(|parser| parser.expect(Kind::Identifier, "a machine mode"))?;
         let spelling = without_underscores(self.text(name));
@@ -273,6 +278,7 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// storage-order = `(` string `)`
     fn storage_order(&mut self, into: &mut Attributes) -> Result<()> {
         let order = self.parenthesized(|parser| parser.expect(Kind::String, "a string"))?;
         into.list.push(Attribute::StorageOrder(match literal::between_quotes(self.text(order)) {

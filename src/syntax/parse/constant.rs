@@ -4,33 +4,50 @@ use super::Parser;
 use super::operand::{IntegerType, Operand, Origin, PROMOTED, Value};
 use crate::ctype::{Scalar, Type};
 use crate::syntax::error::Result;
-use crate::syntax::lex::Kind;
-use crate::syntax::literal;
+use crate::syntax::lex::{Kind, Token};
+use crate::syntax::literal::{self, Integer, SizeSuffix};
 use crate::syntax::real::Real;
 
 /// The most characters that a floating constant may have. To read one takes quadratic time.
 const LONGEST_FLOATING: usize = 1024;
 
 impl Parser<'_> {
-    /// An integer has the first type that holds it, of those that its base and suffix allow.
+    /// number = integer | floating
     pub(super) fn number(&mut self) -> Result<Operand> {
         let token = self.advance();
-        let text = self.text(token);
-        if let Some(literal) = literal::integer(text) {
-            let value = u64::try_from(literal.value).map_err(|_| self.error(token, "this integer is too large"))?;
-            let allowed = [!literal.unsigned, literal.unsigned || !literal.decimal];
-            let ranks = PROMOTED[literal.longs..3].iter().flat_map(|rank| rank.iter().zip(allowed));
-            let ty = ranks.filter(|(_, allowed)| *allowed).map(|(&ty, _)| ty).find(|&ty| self.holds(ty, value.into()));
-            let integer = Operand::integer(ty.unwrap_or(Scalar::UnsignedLongLong), value.into());
-            return Ok(integer.with_origin(Origin::Typed));
+        match literal::integer(self.text(token)) {
+            Some(literal) => self.integer(token, &literal),
+            None => self.floating(token),
         }
-        let unusual = Operand::opaque(format!("the number `{}` is not modelled", self.spelling(token)));
-        let invalid = || self.error(token, "this number is not valid");
-        let Some((digits, suffix)) = literal::floating(text) else {
-            let is_suffixed =
-                ["wb", "wbu", "i8", "i16"].iter().any(|it| text.to_ascii_lowercase().ends_with(it.as_bytes()));
-            return if is_suffixed { Ok(unusual) } else { Err(invalid()) };
+    }
+
+    fn unusual(&self, number: Token) -> Operand {
+        Operand::opaque(format!("the number `{}` is not modelled", self.spelling(number)))
+    }
+
+    /// An integer has the first type that holds it, of those that its base and suffix allow.
+    fn integer(&self, token: Token, &Integer { value, decimal, unsigned, size }: &Integer) -> Result<Operand> {
+        let value = u64::try_from(value).map(i128::from).map_err(|_| self.error(token, "this integer is too large"))?;
+        let ty = match size {
+            SizeSuffix::BitInt => return Ok(self.unusual(token)),
+            SizeSuffix::Bits(8) => [Scalar::Char, Scalar::UnsignedChar][usize::from(unsigned)],
+            SizeSuffix::Bits(16) => [Scalar::Short, Scalar::UnsignedShort][usize::from(unsigned)],
+            SizeSuffix::Bits(bits) => self.spelled(IntegerType { bits, signed: !unsigned }),
+            SizeSuffix::Longs(2) if !unsigned && self.target.long_long_suffix_is_signed => Scalar::LongLong,
+            SizeSuffix::Longs(longs) => {
+                let allowed = [!unsigned, unsigned || !decimal];
+                let ranks = PROMOTED[longs..3].iter().flat_map(|rank| rank.iter().zip(allowed));
+                let mut types = ranks.filter(|(_, allowed)| *allowed).map(|(&ty, _)| ty);
+                // Compilers differ on a decimal number that no signed type holds, but not on its value.
+                types.find(|&ty| self.holds(ty, value)).unwrap_or(Scalar::UnsignedLongLong)
+            }
         };
+        Ok(Operand::integer(ty, self.scalar_type(ty).map_or(value, |ty| ty.wrap(value))).with_origin(Origin::Typed))
+    }
+
+    fn floating(&self, token: Token) -> Result<Operand> {
+        let invalid = || self.error(token, "this number is not valid");
+        let (digits, suffix) = literal::floating(self.text(token)).ok_or_else(invalid)?;
         let ty = match &*suffix {
             "" | "f64" => Scalar::Double,
             "f" | "f32" => Scalar::Float,
@@ -39,9 +56,11 @@ impl Parser<'_> {
             "f16" => Scalar::Float16,
             "f128" => Scalar::Float128,
             "q" => Scalar::GnuFloat128,
-            _ => return Ok(unusual),
+            _ => return Ok(self.unusual(token)),
         };
-        let Some(format) = self.format(ty).filter(|_| digits.len() <= LONGEST_FLOATING) else { return Ok(unusual) };
+        let Some(format) = self.format(ty).filter(|_| digits.len() <= LONGEST_FLOATING) else {
+            return Ok(self.unusual(token));
+        };
         Ok(Operand::new(ty, Value::Floating(Real::parse(&digits, format).ok_or_else(invalid)?)))
     }
 

@@ -12,7 +12,7 @@ use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
 use crate::syntax::literal;
 
-/// How many typedefs may be built on each other. Every use of one follows the whole chain.
+/// How many typedefs and derived types a typedef may be built on. Every use of it follows the whole chain.
 const TYPEDEF_LIMIT: usize = 1024;
 
 impl Parser<'_> {
@@ -86,7 +86,7 @@ impl Parser<'_> {
         }
     }
 
-    /// Skips the declarations of old-style parameters, if there are any, and the body.
+    /// body = declaration* `{` … `}`, where the declarations are those of old-style parameters
     fn function_body(&mut self) -> Result<()> {
         let (first, mut after_semicolon) = (self.token, true);
         while !self.at(Kind::OpenBrace) && !self.at(Kind::End) {
@@ -154,9 +154,10 @@ impl Parser<'_> {
                 self.scope.symbols.remove(self.text(name));
             }
         }
-        let depth = if let Type::Typedef(base) = ty.base() { self.scope.typedef_depths[base.index()] + 1 } else { 0 };
-        if depth == TYPEDEF_LIMIT {
-            return Err(self.error(name, format!("this is built on more typedefs than the limit of {TYPEDEF_LIMIT}")));
+        let below = if let Type::Typedef(base) = ty.base() { self.scope.typedef_depths[base.index()] } else { 0 };
+        let depth = below + ty.layers().count();
+        if depth > TYPEDEF_LIMIT {
+            return Err(self.error(name, format!("this is built on more types than the limit of {TYPEDEF_LIMIT}")));
         }
         self.scope.typedef_depths.push(depth);
         let typedef = Typedef { name: self.name(name)?, ty, attributes, location: name.location };

@@ -42,7 +42,7 @@ struct Declarator<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// declared = attributes declarator (`:` expression)? (assembly | attributes)*
+    /// declared = attributes declarator width? (assembly | attributes)*
     pub(super) fn declared(&mut self, specifiers: &Specifiers) -> Result<Declared> {
         let (start, mut before) = (self.token, Attributes::default());
         let mut declarator = Declarator { named: true, ..Declarator::default() };
@@ -66,6 +66,7 @@ impl<'a> Parser<'a> {
         Ok(Declared { name: declarator.name, ty, width, attributes: attributes.list })
     }
 
+    /// width = `:` expression
     fn width(&mut self, attributes: &mut Attributes) -> Result<Option<u32>> {
         if self.lookahead.kind == Kind::Colon {
             return Err(self.unexpected("`;`"));
@@ -166,7 +167,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// suffix = `[` expression? `]` | `(` … `)` | standard-attributes
+    /// suffix = `[` bound? `]` | `(` … `)` | standard-attributes
     fn suffix(&mut self) -> Result<Option<Derivation<'a>>> {
         Ok(Some(match self.token.kind {
             Kind::OpenParen => self.skip().map(|text| Derivation::Function(&text[1..text.len() - 1]))?,
@@ -183,6 +184,7 @@ impl<'a> Parser<'a> {
         }))
     }
 
+    /// bound = expression
     fn bound(&mut self) -> Result<Derivation<'a>> {
         let start = self.token;
         match self.integer_constant()? {

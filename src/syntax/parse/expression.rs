@@ -47,12 +47,13 @@ impl Parser<'_> {
         Ok(operand)
     }
 
-    /// conditional = binary (`?` expression? `:` conditional)?
+    /// conditional = binary (`?` branches)?
     pub(super) fn conditional(&mut self) -> Result<Operand> {
         let condition = self.binary()?;
         if self.eat(Kind::Question) { self.nested(|parser| parser.branches(condition)) } else { Ok(condition) }
     }
 
+    /// branches = expression? `:` conditional
     fn branches(&mut self, condition: Operand) -> Result<Operand> {
         let yes = if self.at(Kind::Colon) { condition.clone() } else { self.expression()? };
         self.expect(Kind::Colon, "`:`")?;
@@ -77,7 +78,7 @@ impl Parser<'_> {
         }
     }
 
-    /// unary = prefixed | `(` type-name `)` unary | postfix
+    /// unary = prefixed | measured | cast | postfix
     pub(super) fn unary(&mut self) -> Result<Operand> {
         use Keyword::{Alignof, Extension, GnuAlignof, Sizeof};
         match self.token.kind {
@@ -106,7 +107,7 @@ impl Parser<'_> {
         })
     }
 
-    /// cast = `(` type-name `)` (unary | `{` … `}` suffix*)
+    /// cast = `(` type-name `)` (unary | literal)
     fn cast(&mut self) -> Result<Operand> {
         let ty = self.parenthesized(Self::type_name)?;
         if self.at(Kind::OpenBrace) {

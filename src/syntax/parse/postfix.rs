@@ -20,7 +20,7 @@ impl Parser<'_> {
         self.suffixes(operand?)
     }
 
-    /// primary = number | character | string+ | name | offsetof
+    /// primary = number | character | string | name | call | offsetof
     fn primary(&mut self) -> Result<Operand> {
         match self.token.kind {
             Kind::Number => self.number(),
@@ -54,7 +54,7 @@ impl Parser<'_> {
         Ok(self.size(if let Value::At(offset) = member.value { Ok(offset) } else { Err(member.value.reason()) }))
     }
 
-    /// suffix = `[` expression `]` | `.` name | `->` name | `(` … `)` | `++` | `--`
+    /// suffix = subscript | `.` name | `->` name | `(` … `)` | `++` | `--`
     pub(super) fn suffixes(&mut self, mut operand: Operand) -> Result<Operand> {
         loop {
             operand = match self.token.kind {
@@ -70,6 +70,7 @@ impl Parser<'_> {
         }
     }
 
+    /// subscript = `[` expression `]`
     fn subscript(&mut self, array: Operand) -> Result<Operand> {
         self.advance();
         let index = self.expression()?;
@@ -105,6 +106,7 @@ impl Parser<'_> {
         if is_plain && pointer.origin != Origin::Computed { Origin::Typed } else { Origin::Computed }
     }
 
+    /// member = name
     fn member_of(&mut self, record: Operand) -> Result<Operand> {
         let token = self.expect(Kind::Identifier, "a member's name")?;
         let name = self.name(token)?;

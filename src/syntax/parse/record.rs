@@ -29,7 +29,7 @@ struct Body {
 }
 
 impl Parser<'_> {
-    /// record = (`struct` | `union`) attributes tag? (`{` member-declaration* `}` gnu-attributes)?
+    /// record = (`struct` | `union`) attributes tag? body?
     pub(super) fn record(&mut self, kind: RecordKind, declaration: &mut Attributes) -> Result<Type> {
         let (keyword, mut attributes) = (self.advance(), Attributes::default());
         let tag = self.tag(&mut attributes, declaration)?;
@@ -85,6 +85,7 @@ impl Parser<'_> {
         Ok(id)
     }
 
+    /// body = `{` (`;` | assertion | member-declaration)* `}` gnu-attributes
     fn record_body(&mut self, id: RecordId, mut attributes: Attributes) -> Result<()> {
         let open = self.advance();
         self.unit.events.push(Event::Open(id));

@@ -71,7 +71,7 @@ pub struct Scope<'a> {
     pub tags: FxHashMap<&'a [u8], Tag>,
     pub records: Vec<RecordState>,
     pub enums: Vec<EnumState>,
-    /// For each typedef, how many others it is built on.
+    /// For each typedef, how many types it is built on.
     pub typedef_depths: Vec<usize>,
 }
 

@@ -214,7 +214,7 @@ impl Parser<'_> {
         true
     }
 
-    /// named-type = record | enum | `_Atomic` `(` type-name `)` | `_BitInt` `(` expression `)` | typeof
+    /// named-type = record | enum | `_Atomic` `(` type-name `)` | bit-int | typeof
     fn named(&mut self, keyword: Keyword, attributes: &mut Attributes) -> Result<Option<Type>> {
         self.nested(|parser| match keyword {
             Keyword::Struct => parser.record(RecordKind::Struct, attributes).map(Some),
@@ -231,6 +231,7 @@ impl Parser<'_> {
         })
     }
 
+    /// bit-int = `_BitInt` `(` expression `)`
     fn bit_int(&mut self) -> Result<Type> {
         let start = self.advance();
         match self.parenthesized(Self::integer_constant)? {
@@ -251,16 +252,10 @@ impl Parser<'_> {
 
     /// Of the qualifiers, only `_Atomic` changes a layout.
     fn unqualified(&self, ty: Type) -> Type {
-        let mut layer = &ty;
-        loop {
-            layer = match layer {
-                Type::Atomic(_) | Type::Qualified(Qualifiers { atomic: true, .. }, _) => {
-                    return unmodelled("`typeof_unqual` of an atomic type");
-                }
-                Type::Typedef(id) => &self.unit[*id].ty,
-                Type::Qualified(_, inner) | Type::Attributed(_, inner) | Type::Array(inner, _) => inner,
-                _ => return ty,
-            };
+        match ty {
+            _ if self.unit.is_atomic(&ty) => unmodelled("`typeof_unqual` of an atomic type"),
+            Type::Qualified(_, plain) => *plain,
+            _ => ty,
         }
     }
 }
