@@ -80,6 +80,11 @@ impl Parser<'_> {
     fn common_type(&mut self, left: &Type, right: &Type) -> Evaluated<Type> {
         let floating = [left, right].into_iter().filter_map(|ty| self.floating_type(ty));
         if let Some(widest) = floating.max_by_key(|&scalar| (self.target.bytes(scalar), scalar)) {
+            for ty in [left, right] {
+                if self.floating_type(ty).is_none() {
+                    self.integer_type(ty)?;
+                }
+            }
             // `__fp16` is only for storage.
             return Ok(if widest == Scalar::Fp16 { Scalar::Float } else { widest }.into());
         }

@@ -43,6 +43,11 @@ pub fn compatible<'a>(unit: &'a Unit, mut first: &'a Type, mut second: &'a Type)
     }
 }
 
+/// Whether `ty` is sure to have no attribute and no `_Atomic` in it.
+pub fn is_plain(unit: &Unit, ty: &Type) -> bool {
+    compatible(unit, ty, ty).is_some()
+}
+
 const UNSURE: &str = "whether these types are compatible is not modelled";
 
 impl Parser<'_> {

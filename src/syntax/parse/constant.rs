@@ -1,7 +1,7 @@
 //! Gives numbers, characters and strings their types on the target.
 
-use super::Parser;
 use super::operand::{IntegerType, Operand, Origin, PROMOTED, Value};
+use super::{Parser, unmodelled};
 use crate::ctype::{Scalar, Type};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Kind, Token};
@@ -38,8 +38,16 @@ impl Parser<'_> {
                 let allowed = [!unsigned, unsigned || !decimal];
                 let ranks = PROMOTED[longs..3].iter().flat_map(|rank| rank.iter().zip(allowed));
                 let mut types = ranks.filter(|(_, allowed)| *allowed).map(|(&ty, _)| ty);
-                // Compilers differ on a decimal number that no signed type holds, but not on its value.
-                types.find(|&ty| self.holds(ty, value)).unwrap_or(Scalar::UnsignedLongLong)
+                match types.find(|&ty| self.holds(ty, value)) {
+                    Some(ty) => ty,
+                    // GCC may take it for an `__int128`, and Clang for unsigned.
+                    None => {
+                        return Ok(Operand::integer(
+                            unmodelled(format_args!("the type of {value} with no `u`")),
+                            value,
+                        ));
+                    }
+                }
             }
         };
         Ok(Operand::integer(ty, self.scalar_type(ty).map_or(value, |ty| ty.wrap(value))).with_origin(Origin::Typed))

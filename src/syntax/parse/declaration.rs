@@ -132,10 +132,8 @@ impl Parser<'_> {
     /// Whether Clang takes a variable of this type for a constant. GCC refuses such a use, so it has no other value.
     fn is_folded(&self, ty: &Type) -> bool {
         *ty == qualified(ty.base().clone(), Qualifiers { constant: true, ..Qualifiers::default() })
-            && match self.unit.unwrapped(ty) {
-                Type::Scalar(scalar) => scalar.is_integer(),
-                other => matches!(other, Type::Enum(_)),
-            }
+            && self.is_number(ty)
+            && self.floating_type(ty).is_none()
     }
 
     fn typedef(&mut self, name: Token, Declared { mut ty, attributes, .. }: Declared) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Expressions down to the unary ones. Each is evaluated as it is read.
 
+use super::compatible::is_plain;
 use super::operand::{Evaluated, Operand, Origin, Value};
 use super::{NESTING_LIMIT, Parser};
 use crate::ctype::Type;
@@ -81,7 +82,7 @@ impl Parser<'_> {
     /// unary = prefixed | measured | cast | postfix
     pub(super) fn unary(&mut self) -> Result<Operand> {
         use Keyword::{Alignof, Extension, GnuAlignof, Sizeof};
-        match self.token.kind {
+        let operand = match self.token.kind {
             Kind::Plus | Kind::Minus | Kind::Tilde | Kind::Not | Kind::Star | Kind::Ampersand => {
                 self.nested(Self::prefixed)
             }
@@ -89,7 +90,10 @@ impl Parser<'_> {
             Kind::Keyword(Sizeof | Alignof | GnuAlignof) => self.nested(Self::measured),
             Kind::OpenParen if self.starts_type(self.lookahead) => self.nested(Self::cast),
             _ => self.postfix(),
-        }
+        }?;
+        let ty = &operand.ty;
+        self.attributed_operands += usize::from(self.is_number(ty) && !is_plain(&self.unit, ty));
+        Ok(operand)
     }
 
     /// prefixed = (`+` | `-` | `~` | `!` | `*` | `&` | `__extension__`) unary

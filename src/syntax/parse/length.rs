@@ -62,7 +62,8 @@ impl Parser<'_> {
                 _ if self.at(Kind::OpenBrace) => {}
                 Type::Scalar(_) if self.at(Kind::String) && unbraced.is_empty() => {
                     let string = self.conditional()?.ty;
-                    length = length_of(&string).filter(|_| self.fills(&string, &part));
+                    let is_last = self.at(Kind::CloseBrace) || self.lookahead.kind == Kind::CloseBrace;
+                    length = length_of(&string).filter(|_| is_last && length == Some(1) && self.fills(&string, &part));
                 }
                 _ if self.is_scalar(&part) => {}
                 _ => {
@@ -79,11 +80,7 @@ impl Parser<'_> {
     }
 
     fn is_scalar(&self, ty: &Type) -> bool {
-        match self.unit.unwrapped(ty) {
-            Type::Pointer(_) => true,
-            Type::Scalar(scalar) => (scalar.is_integer() || scalar.is_floating()) && !self.is_vector(ty),
-            other => matches!(other, Type::Enum(_)) && !self.is_vector(ty),
-        }
+        self.is_number(ty) || matches!(self.unit.unwrapped(ty), Type::Pointer(_))
     }
 
     /// Whether a `value` is a string that can fill an array of this `element`.

@@ -70,6 +70,8 @@ struct Parser<'a> {
     unit: Unit,
     scope: Scope<'a>,
     depth: usize,
+    /// How many operands have been numbers whose types have attributes or are atomic.
+    attributed_operands: usize,
     /// How many `#pragma options align` have not been reset.
     align_options: usize,
     /// The first pragma whose effect is unknown.
@@ -91,6 +93,7 @@ impl<'a> Parser<'a> {
             unit: Unit::default(),
             scope: Scope::new(target),
             depth: 0,
+            attributed_operands: 0,
             align_options: 0,
             unmodelled_pragma: None,
             failed_assertions: Vec::new(),

@@ -162,6 +162,7 @@ impl Parser<'_> {
             Type::Pointer(_) => return Ok(self.address_type(false)),
             Type::Unmodelled(ref reason) => return Err(reason.to_string().into()),
             Type::BitInt { .. } => return Err("arithmetic on `_BitInt` is not modelled".into()),
+            Type::Complex(_) => return Err("arithmetic on `_Complex` is not modelled".into()),
             _ => return Err("it is not an integer".into()),
         };
         if self.is_vector(ty) {
@@ -184,6 +185,15 @@ impl Parser<'_> {
         match *self.unit.unwrapped(ty) {
             Type::Scalar(scalar) if scalar.is_floating() && !self.is_vector(ty) => Some(scalar),
             _ => None,
+        }
+    }
+
+    /// Whether `ty` is an integer, enum or floating type.
+    pub(super) fn is_number(&self, ty: &Type) -> bool {
+        match *self.unit.unwrapped(ty) {
+            Type::Scalar(scalar) => scalar != Scalar::VaList && !self.is_vector(ty),
+            Type::Enum(_) => !self.is_vector(ty),
+            _ => false,
         }
     }
 
@@ -243,7 +253,13 @@ impl Parser<'_> {
         }
         let value = match operand.value {
             value if *self.unit.unwrapped(&ty) == Type::Scalar(Scalar::Bool) => value.truth().map(i128::from),
-            Value::Integer(value) => self.integer_type(&ty).map(|integer| integer.wrap(value)),
+            Value::Integer(value) => self.integer_type(&ty).and_then(|integer| {
+                let address = self.address_type(true);
+                if integer.bits > address.bits && !address.holds(value) && self.pointee(&operand.ty).is_some() {
+                    return Err("GCC widens this pointer with its sign, and Clang with zeros".into());
+                }
+                Ok(integer.wrap(value))
+            }),
             Value::Floating(real) => self.integer_type(&ty).and_then(|integer| {
                 let signed =
                     |(magnitude, negative)| Some(i128::try_from(magnitude).ok()? * if negative { -1 } else { 1 });

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::attribute::in_expression;
-use super::compatible::compatible;
+use super::compatible::is_plain;
 use super::operand::{Operand, Origin, Value};
 use super::scope::Symbol;
 use crate::ctype::Type;
@@ -101,9 +101,8 @@ impl Parser<'_> {
 
     /// The origin of what `pointer` points at. Under GCC, attributes can part an element's alignment from its type's.
     fn origin_behind(&self, pointer: &Operand) -> Origin {
-        let is_plain =
-            self.pointee(&pointer.ty).is_some() || compatible(&self.unit, &pointer.ty, &pointer.ty).is_some();
-        if is_plain && pointer.origin != Origin::Computed { Origin::Typed } else { Origin::Computed }
+        let is_sure = self.pointee(&pointer.ty).is_some() || is_plain(&self.unit, &pointer.ty);
+        if is_sure && pointer.origin != Origin::Computed { Origin::Typed } else { Origin::Computed }
     }
 
     /// member = name

@@ -1,7 +1,7 @@
 //! Declaration specifiers: the part of a declaration that all its declarators share.
 
 use super::attribute::Attributes;
-use super::operand::Value;
+use super::operand::{Operand, Origin, Value};
 use super::scope::Symbol;
 use super::{Parser, unmodelled};
 use crate::ctype::{Qualifiers, RecordKind, Scalar, Type};
@@ -246,8 +246,16 @@ impl Parser<'_> {
         self.advance();
         self.parenthesized(|parser| match parser.starts_type(parser.token) {
             true => parser.type_name(),
-            false => parser.expression().map(|operand| operand.ty),
+            false => parser.type_of_expression(),
         })
+    }
+
+    /// Compilers differ on which operators keep the alignment of an operand's type.
+    fn type_of_expression(&mut self) -> Result<Type> {
+        let before = self.attributed_operands;
+        let Operand { ty, origin, .. } = self.expression()?;
+        let is_unsure = origin == Origin::Computed && self.attributed_operands > before && self.is_number(&ty);
+        Ok(if is_unsure { unmodelled("`typeof` of arithmetic on a type with attributes") } else { ty })
     }
 
     /// Of the qualifiers, only `_Atomic` changes a layout.
