@@ -84,8 +84,7 @@ pub fn report(error: &anyhow::Error) -> Exit {
 
 pub fn conclude(result: anyhow::Result<Exit>) -> ExitCode {
     let exit = result.unwrap_or_else(|error| report(&error));
-    ExitCode::from(match exit {
-        _ if STOP.interrupted() => 130,
+    ExitCode::from(match if STOP.interrupted() { Exit::Interrupted } else { exit } {
         Exit::Clean => 0,
         Exit::Differs => 1,
         Exit::BadInput => 2,

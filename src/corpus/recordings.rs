@@ -150,7 +150,7 @@ const LINE_LIMIT: usize = 10_000;
 pub(super) fn digest(header: &[u8]) -> String {
     let header = header.strip_prefix("\u{feff}".as_bytes()).unwrap_or(header);
     let text: Vec<_> = header.trim_ascii_end().iter().copied().filter(|&byte| byte != b'\r').collect();
-    Sha256::digest(text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    format!("{:.16x}", Sha256::digest(text))
 }
 
 /// The layouts that a finding was found with, if it is a matter of layouts and not of a crash or a wrong store.

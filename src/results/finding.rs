@@ -118,7 +118,7 @@ impl Finding {
         let against = evidence.against.as_deref().unwrap_or_default();
         let cause = evidence.parameter.as_ref().unwrap_or(&evidence.source);
         let digest = Sha256::digest(format!("{kind}\0{target}\0{against}\0{cause}"));
-        digest[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+        format!("{digest:.8x}")
     }
 }
 
