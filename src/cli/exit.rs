@@ -8,6 +8,7 @@ use anstream::AutoStream;
 
 use super::options::Format;
 use crate::report::Listing;
+use crate::report::run::printable;
 use crate::toolchain::{Failure, Stop, ToolError};
 
 /// How a command ends. Where several apply, the greatest does.
@@ -75,7 +76,7 @@ pub fn report(error: &anyhow::Error) -> Exit {
     if STOP.interrupted() {
         return Exit::Interrupted;
     }
-    say(format_args!("error: {error:#}"));
+    say(printable(&format!("error: {error:#}")));
     let is_tool = |cause: &(dyn std::error::Error + 'static)| {
         cause.is::<Failure>() || cause.downcast_ref().is_some_and(|error| !matches!(error, ToolError::Quoting(_)))
     };

@@ -1,13 +1,10 @@
 //! `layoutsmith learn`
 
-use std::num::NonZeroUsize;
-use std::time::Duration;
-
 use clap::Args;
 
 use super::cases::fresh_seed;
 use super::exit::{Exit, emit_listing, say};
-use super::options::{Format, launcher};
+use super::options::{ChildOptions, Format};
 use crate::generate::Features;
 use crate::learn::{Request, learn};
 use crate::report;
@@ -38,12 +35,8 @@ pub struct Learn {
     /// The parts of C to use, as for `fuzz`
     #[arg(long, value_name = "LIST", default_value = "all")]
     features: Features,
-    /// How many compilers to run at once [default: all cores]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
-    /// How long one run of the compiler may take [default: 20s]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
-    timeout: Option<Duration>,
+    #[command(flatten)]
+    children: ChildOptions,
     /// How the result is printed; `text` is the targets file
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -59,7 +52,7 @@ impl Learn {
             count: self.count,
             features: self.features,
         };
-        let learned = learn(&request, &launcher(self.jobs, self.timeout), |step| say(step))?;
+        let learned = learn(&request, &self.children.launcher(), |step| say(step))?;
         emit_listing(&report::learn::learned(&self.name, &learned), self.format)?;
         say(format!("{}\n{}", learned.verdict(), learned.shortcomings()).trim_end());
         Ok(if learned.is_exact() { Exit::Clean } else { Exit::Differs })

@@ -1,6 +1,5 @@
 //! The options that several commands share.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -58,12 +57,8 @@ pub struct TargetOptions {
     /// A macro to undefine
     #[arg(short = 'U', value_name = "NAME")]
     pub undefine: Vec<String>,
-    /// How many compilers to run at once [default: all cores]
-    #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-    /// How long one run of a compiler or probe may take [default: 20s]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
-    pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub children: ChildOptions,
     /// A targets file may be a pipe, which can be read only once.
     #[arg(skip)]
     catalog: OnceLock<Catalog>,
@@ -126,9 +121,9 @@ impl TargetOptions {
         Overrides { cc: self.cc.clone(), flags, runner: self.runner.clone() }
     }
 
-    /// See [`launcher`].
+    /// See [`ChildOptions::launcher`].
     pub fn launcher(&self) -> Launcher {
-        launcher(self.jobs, self.timeout)
+        self.children.launcher()
     }
 
     /// The compilers of the named targets, which must all be there, or else of the default ones that are.
@@ -148,11 +143,24 @@ impl TargetOptions {
     }
 }
 
-/// Sets up the worker threads and the signal handlers, and gives what runs children.
-pub fn launcher(jobs: Option<NonZeroUsize>, timeout: Option<Duration>) -> Launcher {
-    if let Some(jobs) = jobs {
-        // It fails only if the pool is set up already.
-        let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
+/// How compilers and probes are run.
+#[derive(Args, Clone, Debug)]
+pub struct ChildOptions {
+    /// How many compilers to run at once [default: all cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// How long one run of a compiler or probe may take [default: 20s]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+}
+
+impl ChildOptions {
+    /// Sets up the worker threads and the signal handlers, and gives what runs children.
+    pub fn launcher(&self) -> Launcher {
+        if let Some(jobs) = self.jobs {
+            // It fails only if the pool is set up already.
+            let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.into()).build_global();
+        }
+        Launcher::new(exit::stop(), self.timeout.unwrap_or(Launcher::DEFAULT_TIME_LIMIT))
     }
-    Launcher::new(exit::stop(), timeout.unwrap_or(Launcher::DEFAULT_TIME_LIMIT))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::recordings::{self, Recordings, Witness};
 use crate::abi::Abi;
-use crate::ctype::Unit;
+use crate::ctype::{Subject, Unit};
 use crate::header::{Header, ReadError};
 use crate::results::{Finding, Replayed};
 use crate::store::{StoreError, file};
@@ -14,6 +14,8 @@ use crate::toolchain::ToolError;
 
 /// What replaces a header's `h` in the name of its recordings.
 const RECORDINGS: &str = "layouts.json";
+/// The most MiB of a record with bit-fields, since its probe holds objects of it.
+const IMAGE_LIMIT: u64 = 16;
 
 /// Why a stored case cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -108,8 +110,12 @@ impl Case {
             let refusal = format!("needs a preprocessor, which a stored case must not: {error}\n  {advice}");
             if error.needs_preprocessor() { CaseError::Unfit(self.path.clone(), refusal) } else { error.into() }
         })?;
-        if let Some(failure) = header.failed_assertions.into_iter().next() {
-            return Err(failure.into());
+        if let Some(failure) = header.failed_assertions.first() {
+            return Err(failure.clone().into());
+        }
+        if let Some(name) = too_large(&header) {
+            let refusal = format!("has bit-fields in `{name}`, which is larger than {IMAGE_LIMIT} MiB");
+            return Err(CaseError::Unfit(self.path.clone(), refusal + "\n  help: test it with `layoutsmith check`"));
         }
         let empty = || CaseError::Unfit(self.path.clone(), "defines no struct or union that has a name".to_owned());
         Some(header.unit).filter(|unit| unit.subjects().next().is_some()).ok_or_else(empty)
@@ -130,6 +136,16 @@ impl Case {
         let recorded_command = self.finding.as_ref().map(|finding| finding.evidence.command.clone());
         Replayed { path: self.path.display().to_string(), recorded_command, ..Replayed::default() }
     }
+}
+
+/// The name of a record that is past [`IMAGE_LIMIT`].
+fn too_large(header: &Header) -> Option<String> {
+    let (unit, model) = (&header.unit, header.layouts());
+    let is_too_large = |subject: &Subject| {
+        model.measure(&subject.ty()).is_ok_and(|measure| measure.size.bytes() > IMAGE_LIMIT << 20)
+            && unit.reached(subject.record).iter().any(|reached| reached.member.width.is_some())
+    };
+    unit.subjects().find(is_too_large).map(|subject| subject.name(unit))
 }
 
 fn find_headers(path: &Path, headers: &mut Vec<PathBuf>) -> Result<(), StoreError> {

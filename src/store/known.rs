@@ -89,7 +89,12 @@ impl KnownFindings {
 
     fn parse(bytes: &[u8], path: &Path) -> Result<Self, StoreError> {
         let text = &String::from_utf8_lossy(bytes);
-        let explain = |error: toml::de::Error| error.to_string().trim_end().to_owned();
+        // The error's own text would quote the line, however long that is.
+        let explain = |error: toml::de::Error| {
+            let line =
+                text.bytes().take(error.span().unwrap_or_default().start).filter(|&byte| byte == b'\n').count() + 1;
+            format!("line {line}: {}", error.message())
+        };
         let parse = || {
             toml::from_str::<Versioned>(text).map_err(explain)?.require(Self::FORMAT)?;
             toml::from_str(text).map_err(explain)

@@ -144,8 +144,11 @@ impl Compiler {
         self.command.words().iter().map(String::as_str).chain(implied.map(|(_, flag)| flag))
     }
 
-    /// The error that says that this compiler is of no use.
+    /// The error that says that this compiler is of no use, unless it is not to blame.
     pub fn broken(&self, failure: Failure) -> ToolError {
+        if failure.ends_the_run() {
+            return ToolError::Halted(self.target.name().to_owned(), failure);
+        }
         ToolError::Broken {
             target: self.target.name().to_owned(),
             command: self.command.to_string(),

@@ -93,6 +93,9 @@ pub enum ToolError {
         /// The Debian packages that have a working one.
         package: Option<String>,
     },
+    /// Something other than the compiler ended its work.
+    #[error("{0} cannot be tested: {1}")]
+    Halted(String, Failure),
     /// A probe that must run cannot.
     #[error("{target} cannot run its probes: {reason}\n  help: {}read them from the object file with --probe object", .package.as_ref().map_or(String::new(), |package| format!("{}, or ", install(Some(package)))))]
     CannotRun {

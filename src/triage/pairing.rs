@@ -81,8 +81,11 @@ impl Pairing {
 
     /// Asks both sources. `model` has the expected ABI, and counts its rules whichever is the judge.
     pub(crate) fn compare(&self, units: &[&Unit], model: &mut Layouts) -> Result<Vec<Outcome>, BatchFailure> {
-        let observed = self.observe(units)?;
-        let mut other = self.against.as_ref().map(|other| other.prober.observe(units)).transpose()?.map(Vec::into_iter);
+        let (observed, other) = match &self.against {
+            Some(other) => rayon::join(|| self.observe(units), || other.prober.observe(units).map(Some)),
+            None => (self.observe(units), Ok(None)),
+        };
+        let (observed, mut other) = (observed?, other?.map(Vec::into_iter));
         let outcome = |(unit, observed): (&&Unit, _)| {
             model.restart(unit);
             let expected = other.as_mut().map_or_else(|| model.predict_all(unit).ok(), Iterator::next);

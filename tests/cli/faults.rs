@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::fixture::Sandbox;
+use crate::fixture::{Outcome, Sandbox};
 use crate::wrapper::{CRASH, HANG, REJECT, case, failing_on, only_finding, report, shell};
 
 /// Makes the messages a gigabyte long, with no cost of writing them.
@@ -99,4 +99,12 @@ fn a_timed_run_ends_though_the_compiler_always_hangs() {
     sandbox.script("cc", HANG);
     sandbox.run("fuzz -t i686-gcc --cc ./cc --time 100ms --timeout 10m", 3).says("before the compilers were ready");
     assert!(sandbox.read("layoutsmith.out/report.json").contains("before the compilers were ready"));
+}
+
+#[test]
+fn what_the_machine_cannot_do_is_not_blamed_on_the_compiler() {
+    let sandbox = Sandbox::new();
+    let outcome = Outcome::of(sandbox.command("fuzz -t i686-gcc").env("TMPDIR", sandbox.path("absent")), 3);
+    outcome.says("i686-gcc cannot be tested: cannot use the scratch folder");
+    sandbox.run("fuzz -j 100000", 2).says("1..=1024");
 }

@@ -102,3 +102,12 @@ fn a_finding_between_two_compilers_is_replayed_between_them() {
     sandbox.run("replay found", 1).prints("mismatch on arm-gcc against arm-clang");
     sandbox.run("replay found --recorded", 1).prints("still differs");
 }
+
+#[test]
+fn a_case_that_is_too_large_to_probe_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.h", "struct big { char a[1 << 30]; int b : 3; };");
+    for command in ["replay", "record"] {
+        sandbox.run(&format!("{command} a.h -t i686-gcc"), 2).says("`struct big`, which is larger than 16 MiB");
+    }
+}
