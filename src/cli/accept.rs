@@ -6,7 +6,8 @@ use anyhow::ensure;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 
-use super::exit::{Exit, emit};
+use super::exit::Exit;
+use super::print::emit;
 use super::publish::DEFAULT_OUT;
 use crate::report::run::printable;
 use crate::results::{Finding, Summary};

@@ -3,9 +3,10 @@
 use anyhow::bail;
 use clap::Args;
 
-use super::exit::{Exit, emit};
+use super::exit::Exit;
 use super::input::InputOptions;
 use super::options::{Format, TargetOptions};
+use super::print::emit;
 use super::reading;
 use crate::report::layout::DiffReport;
 

@@ -1,13 +1,9 @@
 //! Exit codes, and which one an error gives.
 
-use std::io::{self, Write};
 use std::process::ExitCode;
 use std::sync::LazyLock;
 
-use anstream::AutoStream;
-
-use super::options::Format;
-use crate::report::Listing;
+use super::print::{PrintError, say};
 use crate::report::run::printable;
 use crate::toolchain::{Failure, Stop, ToolError};
 
@@ -18,16 +14,13 @@ pub enum Exit {
     Clean,
     /// A new finding, or a difference between targets.
     Differs,
-    /// A compiler or runner is missing or broken.
+    /// A compiler or runner is missing or broken, or the results cannot be written.
     CannotTest,
     /// Bad usage or bad input.
     BadInput,
     /// SIGINT or SIGTERM.
     Interrupted,
 }
-
-/// How many bytes of results are written at once.
-const BUFFER: usize = 1 << 16;
 
 static STOP: LazyLock<Stop> = LazyLock::new(Stop::default);
 
@@ -38,49 +31,18 @@ pub fn stop() -> Stop {
     STOP.clone()
 }
 
-/// Prints a line on stderr. There is nowhere to report it if that fails.
-pub fn say(line: impl std::fmt::Display) {
-    let _ = writeln!(anstream::stderr(), "{line}");
-}
-
-/// Writes results on stdout. A reader that has gone is no error, and leaves the exit code as it is.
-pub fn emit(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    // Taking colours out splits the text into many small writes, so there is a buffer behind that too.
-    let buffered: Box<dyn Write> = Box::new(io::BufWriter::with_capacity(BUFFER, io::stdout().lock()));
-    emit_to(AutoStream::new(buffered, AutoStream::choice(&io::stdout())), write)
-}
-
-/// Writes a listing on stdout.
-pub fn emit_listing(listing: &Listing, format: Format) -> io::Result<()> {
-    emit(|out| match format {
-        Format::Text => out.write_all(listing.text.as_bytes()),
-        Format::Json => writeln!(out, "{:#}", listing.json),
-    })
-}
-
-/// As [`emit`], for results that have no colours to take out. It is quicker.
-pub fn emit_plain(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    emit_to(io::stdout().lock(), write)
-}
-
-fn emit_to(out: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(BUFFER, out);
-    write(&mut out).and_then(|()| out.flush()).or_else(|error| match error.kind() {
-        io::ErrorKind::BrokenPipe => Ok(()),
-        _ => Err(error),
-    })
-}
-
 /// Prints an error, and gives the exit that it calls for.
 pub fn report(error: &anyhow::Error) -> Exit {
     if STOP.interrupted() {
         return Exit::Interrupted;
     }
     say(printable(&format!("error: {error:#}")));
-    let is_tool = |cause: &(dyn std::error::Error + 'static)| {
-        cause.is::<Failure>() || cause.downcast_ref().is_some_and(|error| !matches!(error, ToolError::Quoting(_)))
+    let is_not_input = |cause: &(dyn std::error::Error + 'static)| {
+        cause.is::<Failure>()
+            || cause.is::<PrintError>()
+            || cause.downcast_ref().is_some_and(|error| !matches!(error, ToolError::Quoting(_)))
     };
-    if error.chain().any(is_tool) { Exit::CannotTest } else { Exit::BadInput }
+    if error.chain().any(is_not_input) { Exit::CannotTest } else { Exit::BadInput }
 }
 
 pub fn conclude(result: anyhow::Result<Exit>) -> ExitCode {

@@ -4,8 +4,9 @@ use anyhow::Context;
 use clap::Args;
 
 use super::cases::Probe;
-use super::exit::{self, Exit, emit, say};
+use super::exit::{self, Exit};
 use super::fuzz::Fuzz;
+use super::print::{emit, say};
 use crate::generate::generate;
 use crate::syntax::Printer;
 

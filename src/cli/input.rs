@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 
-use super::exit::{self, Exit, say};
+use super::exit::{self, Exit};
 use super::options::TargetOptions;
+use super::print::say;
 use crate::check::faults;
 use crate::ctype::Subject;
 use crate::header::{Header, LoadError, Source};

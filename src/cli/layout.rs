@@ -6,9 +6,10 @@ use std::io::Write;
 use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
 
-use super::exit::{Exit, emit, emit_plain, say};
+use super::exit::Exit;
 use super::input::InputOptions;
 use super::options::TargetOptions;
+use super::print::{emit, emit_plain, say};
 use super::reading;
 use crate::instance::{Instance, InstanceError};
 use crate::reading::Reading;

@@ -3,8 +3,9 @@
 use clap::Args;
 
 use super::cases::fresh_seed;
-use super::exit::{Exit, emit_listing, say};
+use super::exit::Exit;
 use super::options::{ChildOptions, Format};
+use super::print::{emit_listing, say};
 use crate::generate::Features;
 use crate::learn::{Request, learn};
 use crate::report;

@@ -12,6 +12,7 @@ mod layout;
 mod learn;
 mod merge;
 mod options;
+mod print;
 mod progress;
 mod publish;
 mod reading;
@@ -93,7 +94,7 @@ impl Command {
                 // The generator panics at a closed pipe, so it writes to memory.
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut command(), "layoutsmith", &mut script);
-                exit::emit(|out| out.write_all(&script))?;
+                print::emit(|out| out.write_all(&script))?;
                 Ok(Exit::Clean)
             }
             Self::Targets(command) => command.run(),

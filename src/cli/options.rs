@@ -8,7 +8,8 @@ use anyhow::{Context, ensure};
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 
-use super::exit::{self, say};
+use super::exit;
+use super::print::say;
 use crate::abi::{Catalog, Target};
 use crate::bounded;
 use crate::toolchain::{CommandLine, Compiler, Launcher, Overrides, ToolError};

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::exit::say;
+use super::print::say;
 use crate::campaign::Selection;
 use crate::report::run::counted;
 use crate::results::Summary;

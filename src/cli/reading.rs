@@ -4,9 +4,10 @@ use std::env::consts::{ARCH, OS};
 
 use anyhow::Context;
 
-use super::exit::{Exit, say};
+use super::exit::Exit;
 use super::input::{InputOptions, report_assertions};
 use super::options::TargetOptions;
+use super::print::say;
 use crate::abi::{Catalog, Family, Target};
 use crate::header::{Header, Source};
 use crate::reading::Reading;

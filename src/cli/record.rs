@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::{bail, ensure};
 use clap::Args;
 
-use super::exit::{Exit, emit, say};
+use super::exit::Exit;
 use super::options::TargetOptions;
+use super::print::{emit, say};
 use crate::corpus::{self, Case};
 use crate::report::run::printable;
 use crate::results::Finding;

@@ -3,8 +3,9 @@
 use clap::Args;
 
 use super::cases::fresh_seed;
-use super::exit::{Exit, emit_listing};
+use super::exit::Exit;
 use super::options::{Format, TargetOptions};
+use super::print::emit_listing;
 use crate::probe::Method;
 use crate::rig::Rig;
 use crate::{learn, report};

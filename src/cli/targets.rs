@@ -3,8 +3,9 @@
 use clap::Args;
 use rayon::prelude::*;
 
-use super::exit::{Exit, emit_listing};
+use super::exit::Exit;
 use super::options::{Format, TargetOptions};
+use super::print::emit_listing;
 use crate::abi::Target;
 use crate::probe::Prober;
 use crate::report::Listing;

@@ -121,3 +121,8 @@ fn a_file_may_be_a_pipe() {
     let fuzz = "layoutsmith fuzz -t i686-gcc --targets /dev/stdin --seed 1 --count 100 --features arrays";
     shell(&with_file("[target.i686-gcc]\nrules.long = [8, 4]"), &format!("cat t.toml | {fuzz}"), 1);
 }
+
+#[test]
+fn a_listing_that_cannot_be_written_is_no_fault_of_the_input() {
+    shell(&Sandbox::new(), "layoutsmith targets --features > /dev/full", 3).says("cannot print results");
+}
