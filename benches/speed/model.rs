@@ -1,110 +1,137 @@
 //! The model against the `repc` crate, on records that both can express.
 
+use std::collections::HashSet;
 use std::hint::black_box;
 use std::time::Instant;
 
-use layoutsmith::abi::Catalog;
+use layoutsmith::abi::{Abi, Catalog};
 use layoutsmith::ctype::{Attribute, RecordKind, Scalar, Type, Unit};
 use layoutsmith::generate::{Dialect, generate};
+use layoutsmith::header::Header;
 use layoutsmith::model::Layouts;
 use repc::layout::{self as peer, Annotation, BuiltinType, TypeVariant};
+
+use crate::cost::{fresh_seed, output};
 
 /// All that `repc` can express.
 const FEATURES: &str = "bit-fields,bit-field-types,unnamed-bit-fields,zero-width,unions,arrays,floats,pointers,enums,\
                         typedefs,nesting,anonymous,pack,pack-stack,packed,aligned";
-/// Few enough that both work in the cache, as a program that lays out what it has just read does.
-const CASES: u64 = 500;
+/// Few enough to stay in the cache, as what a program has just made or read does.
+const CASES_PER_ROUND: usize = 50;
 
 pub fn against_repc() {
     let targets = [
         ("x86_64-gcc", repc::Target::X86_64UnknownLinuxGnu),
+        ("i686-gcc", repc::Target::I686UnknownLinuxGnu),
         ("x86_64-windows-clang", repc::Target::X86_64PcWindowsMsvc),
     ];
     for (name, target) in targets {
         let abi = Catalog::built_in().target(name).unwrap().abi();
-        let (dialect, seed) =
-            (Dialect::imagined(&abi).limited_to(FEATURES.parse().unwrap()), crate::cost::fresh_seed());
-        let (mut units, mut records, mut count) = (Vec::new(), Vec::new(), 0);
-        for unit in (0..CASES).map(|index| generate(seed, index, &dialect)) {
-            let layouts = Layouts::of(&unit, &abi);
-            // `repc` takes a tree, so an inner record is laid out with the one that holds it.
-            let held = |id| {
-                unit.records.iter().flat_map(|outer| &outer.members).any(|member| member.ty.base() == &Type::Record(id))
-            };
-            let outermost = unit.defined_records().filter(|&id| !held(id));
-            if let Some(converted) =
-                outermost.map(|id| convert(&unit, &layouts, &id.into())).collect::<Option<Vec<_>>>()
-            {
-                count += unit.records.len();
-                records.extend(converted);
-                units.push(unit);
-            }
-        }
-        let each = |job: &mut dyn FnMut()| {
-            let time = |_| {
-                let start = Instant::now();
-                job();
-                start.elapsed()
-            };
-            (0..300).map(time).min().unwrap().as_secs_f64() * 1e9 / count as f64
-        };
-        let theirs = each(&mut || {
-            records.iter().for_each(|record| drop(black_box(repc::compute_layout(target, record).unwrap())))
-        });
         let mut layouts = Layouts::new(&abi);
-        let reused = each(&mut || units.iter().for_each(|unit| black_box(&mut layouts).restart(unit)));
-        let fresh = each(&mut || units.iter().for_each(|unit| drop(black_box(Layouts::of(unit, &abi)))));
+        let mut contenders = |units: &mut dyn FnMut() -> Vec<Unit>, rounds| {
+            let mut times = [const { Vec::new() }; 3];
+            for _ in 0..rounds {
+                let theirs = units();
+                let trees: Vec<_> = theirs.iter().flat_map(|unit| trees(unit, &abi)).collect();
+                times[0].push(time(&theirs, || {
+                    trees.iter().for_each(|tree| keep(repc::compute_layout(target, tree).unwrap()))
+                }));
+                let ours = units();
+                times[1].push(time(&ours, || ours.iter().for_each(|unit| black_box(&mut layouts).restart(unit))));
+                let ours = units();
+                times[2].push(time(&ours, || ours.iter().for_each(|unit| keep(Layouts::of(unit, &abi)))));
+            }
+            let [theirs, restart, of] = times.map(median);
+            format!(
+                "repc {theirs:.0} ns a record; `restart` {:.1} times as fast; `of` {:.1} times",
+                theirs / restart,
+                theirs / of
+            )
+        };
+
+        // No case is laid out twice, since the processor would learn its branches.
+        let (dialect, seed) = (Dialect::imagined(&abi).limited_to(FEATURES.parse().unwrap()), fresh_seed());
+        let mut cases = (0..).map(|index| generate(seed, index, &dialect));
         println!(
-            "  {name:21} repc {theirs:.0} ns a record; `restart` {reused:.0} ns ({:.1} times as fast); `of` {fresh:.0} ns ({:.1} times)",
-            theirs / reused,
-            theirs / fresh
+            "  {name:21} single cases  {}",
+            contenders(&mut || cases.by_ref().take(CASES_PER_ROUND).collect(), 1000)
         );
+        for count in [5_000, 50_000] {
+            let text = output(&format!("layoutsmith gen -t {name} --features {FEATURES} --count {count}"));
+            let mut header = || vec![Header::parse("cases.h", &text, &abi).unwrap().unit];
+            println!("  {name:21} {count:6} in one  {}", contenders(&mut header, 7));
+        }
     }
+}
+
+/// Nanoseconds for each record of `units`.
+fn time(units: &[Unit], job: impl FnOnce()) -> f64 {
+    let start = Instant::now();
+    job();
+    start.elapsed().as_secs_f64() * 1e9 / units.iter().map(|unit| unit.records.len()).sum::<usize>() as f64
+}
+
+fn keep<T>(result: T) {
+    black_box(&result);
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+/// The records of `unit` for `repc`. It takes a tree, so an inner record is laid out with the one that holds it.
+fn trees(unit: &Unit, abi: &Abi) -> Vec<peer::Type<()>> {
+    let layouts = Layouts::of(unit, abi);
+    let held: HashSet<_> =
+        unit.records.iter().flat_map(|outer| &outer.members).map(|member| member.ty.base()).collect();
+    let outermost = unit.defined_records().map(Type::Record).filter(|record| !held.contains(record));
+    outermost.map(|record| convert(unit, &layouts, &record)).collect()
 }
 
 fn annotations(attributes: &[Attribute]) -> Vec<Annotation> {
     let annotation = |attribute: &Attribute| match attribute {
         Attribute::Aligned(align) => Annotation::Align(Some(align.bytes() * 8)),
-        _ => Annotation::AttrPacked,
+        Attribute::AlignedMost => Annotation::Align(None),
+        Attribute::Packed => Annotation::AttrPacked,
+        _ => panic!("`repc` has no {attribute:?}"),
     };
     attributes.iter().map(annotation).collect()
 }
 
-fn convert(unit: &Unit, layouts: &Layouts, ty: &Type) -> Option<peer::Type<()>> {
+fn convert(unit: &Unit, layouts: &Layouts, ty: &Type) -> peer::Type<()> {
     let inner = |ty| convert(unit, layouts, ty);
     let mut own = Vec::new();
     let variant = match ty {
-        Type::Scalar(scalar) => TypeVariant::Builtin(built_in(*scalar)?),
+        Type::Scalar(scalar) => TypeVariant::Builtin(built_in(*scalar)),
         Type::Pointer(_) => TypeVariant::Builtin(BuiltinType::Pointer),
         Type::Array(element, length) => {
-            TypeVariant::Array(peer::Array { element_type: Box::new(inner(element)?), num_elements: *length })
+            TypeVariant::Array(peer::Array { element_type: Box::new(inner(element)), num_elements: *length })
         }
         Type::Enum(id) => TypeVariant::Enum(unit[*id].enumerators.iter().map(|constant| constant.value).collect()),
-        Type::Typedef(id) => TypeVariant::Typedef(Box::new(inner(&unit[*id].ty)?)),
+        Type::Typedef(id) => TypeVariant::Typedef(Box::new(inner(&unit[*id].ty))),
         Type::Record(id) => {
             own = annotations(&unit[*id].attributes);
-            own.extend(layouts.record(*id).ok()?.pack.map(|pack| Annotation::PragmaPack(pack.align.bytes() * 8)));
-            let fields = unit[*id].members.iter().map(|member| {
-                let (annotations, bit_width) = (annotations(&member.attributes), member.width.map(u64::from));
-                Some(peer::RecordField {
-                    layout: None,
-                    annotations,
-                    named: member.name.is_some() || member.is_anonymous(),
-                    bit_width,
-                    ty: inner(&member.ty)?,
-                })
+            own.extend(layouts.record(*id).unwrap().pack.map(|pack| Annotation::PragmaPack(pack.align.bytes() * 8)));
+            let fields = unit[*id].members.iter().map(|member| peer::RecordField {
+                layout: None,
+                annotations: annotations(&member.attributes),
+                named: member.name.is_some() || member.is_anonymous(),
+                bit_width: member.width.map(u64::from),
+                ty: inner(&member.ty),
             });
             let kind =
                 if unit[*id].kind == RecordKind::Union { peer::RecordKind::Union } else { peer::RecordKind::Struct };
-            TypeVariant::Record(peer::Record { kind, fields: fields.collect::<Option<_>>()? })
+            TypeVariant::Record(peer::Record { kind, fields: fields.collect() })
         }
-        _ => return None,
+        _ => panic!("`repc` has no {ty:?}"),
     };
-    Some(peer::Type { layout: (), annotations: own, variant })
+    peer::Type { layout: (), annotations: own, variant }
 }
 
-fn built_in(scalar: Scalar) -> Option<BuiltinType> {
-    Some(match scalar {
+/// It has no `long double`, and takes as long over a `double`.
+fn built_in(scalar: Scalar) -> BuiltinType {
+    match scalar {
         Scalar::Bool => BuiltinType::Bool,
         Scalar::Char | Scalar::SignedChar | Scalar::UnsignedChar => BuiltinType::Char,
         Scalar::Short | Scalar::UnsignedShort => BuiltinType::Short,
@@ -112,7 +139,7 @@ fn built_in(scalar: Scalar) -> Option<BuiltinType> {
         Scalar::Long | Scalar::UnsignedLong => BuiltinType::Long,
         Scalar::LongLong | Scalar::UnsignedLongLong => BuiltinType::LongLong,
         Scalar::Float => BuiltinType::Float,
-        Scalar::Double => BuiltinType::Double,
-        _ => return None,
-    })
+        Scalar::Double | Scalar::LongDouble => BuiltinType::Double,
+        _ => panic!("`repc` has no {scalar:?}"),
+    }
 }

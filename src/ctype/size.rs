@@ -1,6 +1,7 @@
 //! Bytes, bits and alignments as types of their own, so that none is taken for another.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 use std::num::NonZeroU8;
 use std::ops::{Add, AddAssign, Sub};
 
@@ -62,13 +63,12 @@ impl Bits {
 
     /// The first multiple of `align` at or after this position.
     pub const fn align_up(self, align: Align) -> Self {
-        let mask = align.bits().0 - 1;
-        Self((self.0 + mask) & !mask)
+        Self((self.0 + align.mask()) & !align.mask())
     }
 
     /// How far this position is past the last multiple of `align`.
     pub const fn past(self, align: Align) -> Self {
-        Self(self.0 & (align.bits().0 - 1))
+        Self(self.0 & align.mask())
     }
 
     /// Whether this position is a multiple of `align`.
@@ -132,7 +132,7 @@ impl Align {
 
     /// The least alignment that is at least `size`, or [`Align::MAX`].
     pub const fn covering(size: Size) -> Self {
-        if size.0 >= Self::MAX.bytes() { Self::MAX } else { Self::power(size.0.next_power_of_two().ilog2()) }
+        if size.0 >= Self::MAX.bytes() { Self::MAX } else { Self::power(((2 * size.0.saturating_sub(1)) | 1).ilog2()) }
     }
 
     /// The number of bytes.
@@ -145,9 +145,24 @@ impl Align {
         Bits((1u64 << self.bits_log2.get()) as u128)
     }
 
+    /// The bits of a position that count from the last multiple.
+    const fn mask(self) -> u128 {
+        ((1u64 << self.bits_log2.get()) - 1) as u128
+    }
+
+    /// The greater of the two. Unlike [`Ord::max`], it is never compiled to a branch.
+    pub fn max(self, other: Self) -> Self {
+        select_unpredictable(self < other, other, self)
+    }
+
+    /// The lesser of the two, as [`Align::max`] is the greater.
+    pub fn min(self, other: Self) -> Self {
+        select_unpredictable(self < other, self, other)
+    }
+
     /// This alignment, lowered to `cap` if there is one.
     pub fn capped(self, cap: Option<Self>) -> Self {
-        cap.map_or(self, |cap| self.min(cap))
+        self.min(cap.unwrap_or(Self::MAX))
     }
 }
 

@@ -5,6 +5,8 @@ use super::{Attribute, EnumId, Name, RecordId, TypedefId};
 /// A type that the compiler provides, and that keywords name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[expect(missing_docs, reason = "`spelling` names each")]
+// As wide as the id of a record, so that the model reads either with the same instruction.
+#[repr(u32)]
 pub enum Scalar {
     Char,
     SignedChar,

@@ -89,7 +89,7 @@ impl Member {
 
     /// Whether it is an anonymous struct or union.
     pub fn is_anonymous(&self) -> bool {
-        self.name.is_none() && self.width.is_none()
+        self.name.is_none() & self.width.is_none()
     }
 }
 
@@ -132,7 +132,7 @@ pub struct Typedef {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
     /// A pragma.
-    Pragma(Pragma),
+    Pragma(Box<Pragma>),
     /// A record's `{`.
     Open(RecordId),
     /// A record's `}`, with the attributes that follow it.
@@ -240,12 +240,12 @@ impl Unit {
 
     /// Appends a pragma.
     pub fn push_pragma(&mut self, pragma: impl Into<Pragma>) {
-        self.events.push(Event::Pragma(pragma.into()));
+        self.events.push(Event::Pragma(Box::new(pragma.into())));
     }
 
     /// The pragmas, in order.
     pub fn pragmas(&self) -> impl Iterator<Item = &Pragma> {
-        self.events.iter().filter_map(|event| if let Event::Pragma(pragma) = event { Some(pragma) } else { None })
+        self.events.iter().filter_map(|event| if let Event::Pragma(pragma) = event { Some(&**pragma) } else { None })
     }
 
     /// The records that have a definition, in the order in which they become complete.

@@ -21,7 +21,8 @@ impl Header {
         let measures_alike = |ty: &Type| both[0].measure(ty) == both[1].measure(ty);
         let places_alike = |id: RecordId| {
             let [own, other] = both.map(|layouts| {
-                let places = layouts.placements(id).unwrap_or_default().iter().map(|place| (place.offset, place.size));
+                let places =
+                    layouts.placements(id).unwrap_or_default().iter().map(|place| (place.offset, place.size()));
                 (layouts.record(id).ok().map(|record| record.byte_order), places)
             });
             own.0 == other.0 && own.1.eq(other.1)

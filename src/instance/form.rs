@@ -90,7 +90,7 @@ impl<'a> Types<'a> {
                     form => form,
                 };
                 let order = self.layouts.record(id)?.byte_order;
-                Ok(Part { form, offset: whole.offset + placement.offset, size: placement.size, order })
+                Ok(Part { form, offset: whole.offset + placement.offset, size: placement.size(), order })
             }
             Form::Array(element, _) => {
                 let size = self.layouts.measure(element)?.size;

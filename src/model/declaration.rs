@@ -1,11 +1,10 @@
-//! Gives type expressions their shapes, and applies the attributes of typedefs and members.
+//! Gives type expressions and typedefs their shapes.
 
-use super::field::Field;
-use super::layouts::Definitions;
+use super::definitions::Definitions;
 use super::shape::{Kind, Shape};
 use super::{Coverage, Fault, LayoutError, Rule};
-use crate::abi::{Abi, AnonymousAttributes, Binding, QualifiedElements, Repeated};
-use crate::ctype::{Align, Attribute, Bits, Member, Qualifiers, Type, Typedef};
+use crate::abi::{Abi, Binding, QualifiedElements, Repeated};
+use crate::ctype::{Align, Attribute, Qualifiers, Type, Typedef};
 
 /// The alignment that an attribute asks for.
 pub(super) fn alignment(attribute: &Attribute, abi: &Abi) -> Option<Align> {
@@ -33,10 +32,28 @@ pub(super) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub fn shape(&mut self, ty: &Type) -> Result<Shape, LayoutError> {
+        self.lend(ty, &mut None).copied()
+    }
+
+    /// Most types have a shape that is known already. That of any other is put in `spare`.
+    #[inline(always)]
+    pub fn lend<'s>(&mut self, ty: &Type, spare: &'s mut Option<Shape>) -> Result<&'s Shape, LayoutError>
+    where
+        'a: 's,
+    {
+        match (self.definitions.shape(ty), ty) {
+            (Some(shape), _) => Ok(shape),
+            (None, Type::Array(element, length)) => self.array(element, *length, spare),
+            (None, _) => Ok(spare.insert(self.derive(ty)?)),
+        }
+    }
+
+    #[inline(never)]
+    fn derive(&mut self, ty: &Type) -> Result<Shape, LayoutError> {
         let abi = self.abi;
         Ok(match ty {
-            Type::Scalar(scalar) => {
-                self.definitions.known(ty, abi).copied().ok_or(Fault::MissingType(scalar.spelling()))?
+            Type::Scalar(_) | Type::Record(_) | Type::Enum(_) | Type::Typedef(_) => {
+                return Err(self.definitions.fault(ty));
             }
             Type::Void => return Err(Fault::Incomplete(None).into()),
             Type::Function(_) => return Err(Fault::Invalid("a function has no layout").into()),
@@ -44,12 +61,9 @@ impl<'a> Resolver<'a> {
             Type::BitInt { bits, .. } => Shape::bit_int(*bits, abi),
             Type::Complex(part) => self.shape(&Type::Scalar(*part))?.complex(),
             Type::Pointer(_) => Shape::pointer(abi),
-            Type::Record(id) => self.definitions.record(*id)?.shape,
-            Type::Enum(id) => self.definitions.enumeration(*id)?,
-            Type::Typedef(id) => self.definitions.typedef(*id)?,
             Type::Atomic(inner) => self.shape(inner)?.atomic(abi, self.coverage),
             Type::Qualified(qualifiers, inner) => self.shape(inner)?.qualified(*qualifiers, abi, self.coverage),
-            Type::Array(element, length) => self.array(element, *length)?,
+            Type::Array(element, length) => *self.array(element, *length, &mut None)?,
             Type::Attributed(_, inner) if self.binds_to_declaration(inner) => self.shape(inner)?,
             Type::Attributed(attributes, inner) => {
                 let shape = self.shape(inner)?;
@@ -61,19 +75,27 @@ impl<'a> Resolver<'a> {
 
     /// GCC builds an array of the unqualified element and qualifies it afterwards. If the qualifier was inside a
     /// typedef, older versions drop the typedef's alignment with it (corpus: qualified-elements).
-    fn array(&mut self, element: &Type, length: Option<u64>) -> Result<Shape, LayoutError> {
+    #[inline(never)]
+    fn array<'s>(
+        &mut self,
+        element: &Type,
+        length: Option<u64>,
+        out: &'s mut Option<Shape>,
+    ) -> Result<&'s Shape, LayoutError> {
+        let (mut spare, mut qualified) = (None, None);
         let (named, shape) = match element {
-            Type::Qualified(qualifiers, inner) => {
-                self.shape(inner).map(|named| (named, named.qualified(*qualifiers, self.abi, self.coverage)))?
+            Type::Qualified(added, inner) => {
+                let named = self.lend(inner, &mut spare)?;
+                (named, &*qualified.insert(named.qualified(*added, self.abi, self.coverage)))
             }
-            _ => self.shape(element).map(|shape| (shape, shape))?,
+            _ => self.lend(element, &mut spare).map(|shape| (shape, shape))?,
         };
         let align = match self.abi.qualified_elements {
             QualifiedElements::KeepAll => shape.align,
             QualifiedElements::LoseTypedef if named.qualifiers != Qualifiers::default() => named.bare_align,
             _ => named.align,
         };
-        Ok(shape.array(align, length, self.abi, self.coverage)?)
+        Ok(out.insert(shape.array(align, length, self.abi, self.coverage)?))
     }
 
     fn binds_to_declaration(&self, attributed: &Type) -> bool {
@@ -81,7 +103,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The alignment that attributes after a `*` give the declaration (corpus: pointer-attribute).
-    fn pointer_alignment(&self, ty: &Type) -> Option<Align> {
+    pub fn pointer_alignment(&self, ty: &Type) -> Option<Align> {
         if self.abi.pointer_attributes == Binding::Type {
             return None;
         }
@@ -94,7 +116,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The type that `mode` or `vector_size` puts in the place of `shape`.
-    fn replaced(&mut self, shape: Shape, attribute: &Attribute) -> Result<Option<Shape>, Fault> {
+    pub fn replaced(&mut self, shape: Shape, attribute: &Attribute) -> Result<Option<Shape>, Fault> {
         match *attribute {
             Attribute::Mode(mode) => shape.with_mode(mode, self.abi).map(Some),
             Attribute::VectorSize(size) => shape.vector(size, self.abi, self.coverage).map(Some),
@@ -126,86 +148,20 @@ impl<'a> Resolver<'a> {
     }
 
     /// `was_incomplete` says that the type was defined only after the typedef (corpus: incomplete-typedefs).
+    #[inline(always)]
     pub fn typedef(&mut self, typedef: &Typedef, was_incomplete: bool) -> Result<Shape, LayoutError> {
-        let shape = self.shape(&typedef.ty)?;
-        let shape = self.with_attributes(shape, &typedef.attributes, self.pointer_alignment(&typedef.ty))?;
+        let shape = match self.definitions.shape(&typedef.ty) {
+            Some(&shape) if typedef.attributes.is_empty() => shape,
+            _ => {
+                let shape = self.shape(&typedef.ty)?;
+                self.with_attributes(shape, &typedef.attributes, self.pointer_alignment(&typedef.ty))?
+            }
+        };
         Ok(match shape.kind {
             _ if !self.abi.incomplete_typedefs_are_weak => shape,
             Kind::Flexible => shape.bare(),
             _ if was_incomplete && shape.align.value < shape.bare_align.value => shape.aligned(shape.bare_align.value),
             _ => shape,
         })
-    }
-
-    /// Resolves a member. Most have a type whose shape is known already; that of any other is put in `spare`.
-    #[inline(always)]
-    pub fn field<'s>(
-        &mut self,
-        member: &Member,
-        packed: bool,
-        spare: &'s mut Option<Shape>,
-    ) -> Result<Field<'s>, LayoutError>
-    where
-        'a: 's,
-    {
-        let (width, named) = (member.width.map(|width| Bits::new(width.into())), member.name.is_some());
-        let field = match self.definitions.known(&member.ty, self.abi) {
-            Some(shape) if member.attributes.is_empty() => Field { shape, width, named, packed, align: None },
-            _ => {
-                let (shape, packed, align) = self.attributed_member(member, packed)?;
-                Field { shape: spare.insert(shape), width, named, packed, align }
-            }
-        };
-        if let Some(width) = member.width {
-            match field.shape.kind {
-                Kind::Integer(most) if width > most => return Err(Fault::TooWide { width, most }.into()),
-                Kind::Integer(_) if width == 0 && field.named => {
-                    return Err(Fault::Invalid("a zero-width bit-field cannot have a name").into());
-                }
-                Kind::Integer(_) => {}
-                _ => return Err(Fault::Invalid("a bit-field must have an integer or enum type").into()),
-            }
-        }
-        Ok(field)
-    }
-
-    /// Whether an attribute has any effect on a member (corpus: anonymous-attributes).
-    fn counts(&self, attribute: &Attribute, member: &Member) -> bool {
-        !member.is_anonymous()
-            || match (self.abi.anonymous_attributes, member.ty.base()) {
-                (AnonymousAttributes::OnlyAlignas, _) => matches!(attribute, Attribute::Alignas(_)),
-                (AnonymousAttributes::OnlyUntagged, Type::Record(id)) => {
-                    self.definitions.record(*id).is_ok_and(|record| !record.has_tag)
-                }
-                (AnonymousAttributes::OnlyUntagged, _) => false,
-            }
-    }
-
-    /// A member's shape, whether it is packed, and the alignment that it asks for.
-    fn attributed_member(
-        &mut self,
-        member: &Member,
-        mut packed: bool,
-    ) -> Result<(Shape, bool, Option<Align>), LayoutError> {
-        let declared = self.shape(&member.ty)?;
-        let (mut shape, mut align, mut has_alignas) = (declared, self.pointer_alignment(&member.ty), false);
-        for attribute in &member.attributes {
-            if !self.counts(attribute, member) {
-                continue;
-            }
-            shape = self.replaced(shape, attribute)?.unwrap_or(shape);
-            align = align.max(alignment(attribute, self.abi));
-            has_alignas |= matches!(attribute, Attribute::Alignas(_));
-            // A later attribute may give the member a type that it would have mattered to (corpus: packed-then-mode).
-            let forgotten = self.abi.packed_bytes_forget && member.width.is_none() && shape.align.value == Align::ONE;
-            packed |= *attribute == Attribute::Packed && !forgotten;
-        }
-        // Compilers differ on whether `aligned` can make up for a weak `_Alignas`, so only the sure error is one.
-        let least = || declared.alignof(self.abi).min(shape.alignof(self.abi));
-        if has_alignas && align < Some(least()) {
-            Err(Fault::AlignasLowers(least()).into())
-        } else {
-            Ok((shape, packed, align))
-        }
     }
 }

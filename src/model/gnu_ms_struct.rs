@@ -3,9 +3,9 @@
 //! Bit-fields whose types have one size share a storage unit while they fit. Anything else starts after the whole
 //! unit. Unlike under Microsoft's own rules, `#pragma pack` caps every alignment, and a union has no units.
 
-use super::Rule;
-use super::field::{Builder, Field, Frame, Placement, Progress, aligned};
+use super::field::{Builder, Field, Frame, Progress, Spot, aligned};
 use super::system_v::{align_in_window, own_alignment, plain_alignment, whole_integer};
+use super::{Coverage, Rule};
 use crate::ctype::{Align, Bits, Size};
 
 /// The storage unit that the last member, a bit-field, is in.
@@ -22,7 +22,7 @@ pub(super) struct GnuMsStruct {
 }
 
 impl Builder for GnuMsStruct {
-    fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
+    fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Spot {
         let (next, open) = (record.next(frame), self.unit.take());
         let after_bit_field = std::mem::replace(&mut self.after_bit_field, field.width.is_some());
         let (own, plain_rule) = align_record(frame, record, field, open.is_some());
@@ -33,7 +33,7 @@ impl Builder for GnuMsStruct {
         {
             self.unit = Some(unit);
             record.reach(next + width);
-            return field.place(next, None, Rule::UnitShared);
+            return Spot::new(next, None, Rule::UnitShared);
         }
 
         // Whether the member needs its own alignment is decided before the rest of the unit is skipped (corpus:
@@ -53,20 +53,20 @@ impl Builder for GnuMsStruct {
         if field.width > Some(Bits::ZERO) && !frame.is_union {
             self.unit = Some(OpenUnit { size: field.shape.size, end: offset + field.shape.size.bits() });
         }
-        let placement = field.place(offset, own.max(of_type), rule);
-        record.reach(offset + placement.size);
-        placement
+        let spot = Spot::new(offset, own.max(of_type), rule);
+        record.reach(offset + field.size());
+        spot
     }
 
-    fn finish(&mut self, record: &mut Progress) {
+    fn finish(&mut self, _: &Frame, record: &mut Progress, coverage: &mut Coverage) {
         self.unit.iter().for_each(|unit| record.reach(unit.end));
-        record.pad_tail();
+        record.pad_tail(coverage);
     }
 }
 
 /// The ABI's cap on members does not apply to it (corpus: ms-double).
 fn type_alignment(frame: &Frame, field: &Field) -> Align {
-    if field.packed { Align::ONE } else { field.shape.align.value.capped(frame.pack) }
+    if field.packed { Align::ONE } else { field.shape.align.value.min(frame.pack) }
 }
 
 /// Raises the record's alignment for a member. It gives the alignment that the member has apart from its type's, and
@@ -83,7 +83,7 @@ fn align_record(frame: &Frame, record: &mut Progress, field: &Field, ends_unit: 
     // A zero-width bit-field that ends a unit aligns the record even if it is packed (corpus: ms-pack-zero-width).
     let aligns_record = if width == Bits::ZERO { ends_unit } else { !field.packed };
     if aligns_record {
-        record.raise(field.shape.align.value.capped(frame.pack).max(own.unwrap_or(Align::ONE)));
+        record.raise(field.shape.align.value.min(frame.pack).max(own.unwrap_or(Align::ONE)));
     }
     (own, Rule::UnitStarted)
 }

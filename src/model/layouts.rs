@@ -1,72 +1,14 @@
 //! Walks through a unit's events and lays out each definition once.
 
-use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::declaration::Resolver;
+use super::definitions::Definitions;
 use super::field::Placement;
-use super::pragmas::{InForce, Pragmas};
-use super::shape::Shape;
+use super::pragmas::Pragmas;
 use super::{Coverage, Fault, LayoutError, RecordLayout, enumeration, record};
 use crate::abi::Abi;
-use crate::ctype::{EnumId, Event, RecordId, Scalar, Type, TypedefId, Unit};
-
-/// What has been laid out, by id. What is not defined yet has none.
-type Table<T> = Vec<Option<Result<T, LayoutError>>>;
-
-#[derive(Clone, Debug)]
-pub(super) struct Definitions {
-    pointer: Shape,
-    scalars: [OnceCell<Option<Shape>>; Scalar::ALL.len()],
-    records: Table<RecordLayout>,
-    enums: Table<Shape>,
-    typedefs: Table<Shape>,
-}
-
-fn defined<T>(table: &Table<T>, index: usize, record: Option<RecordId>) -> Result<&T, LayoutError> {
-    match table.get(index) {
-        Some(Some(result)) => result.as_ref().map_err(LayoutError::clone),
-        _ => Err(Fault::Incomplete(record).into()),
-    }
-}
-
-impl Definitions {
-    /// The shape of a pointer or a named type, unless it is at fault.
-    #[inline(always)]
-    pub fn known(&self, ty: &Type, abi: &Abi) -> Option<&Shape> {
-        fn sound<T>(table: &Table<T>, index: usize) -> Option<&T> {
-            table.get(index)?.as_ref()?.as_ref().ok()
-        }
-        match ty {
-            Type::Scalar(scalar) => {
-                self.scalars[*scalar as usize].get_or_init(|| Shape::scalar(*scalar, abi).ok()).as_ref()
-            }
-            Type::Pointer(pointee) if pointee.inner().is_none() => Some(&self.pointer),
-            Type::Record(id) => sound(&self.records, id.index()).map(|record| &record.shape),
-            Type::Enum(id) => sound(&self.enums, id.index()),
-            Type::Typedef(id) => sound(&self.typedefs, id.index()),
-            _ => None,
-        }
-    }
-
-    pub fn record(&self, id: RecordId) -> Result<&RecordLayout, LayoutError> {
-        defined(&self.records, id.index(), Some(id))
-    }
-
-    pub fn enumeration(&self, id: EnumId) -> Result<Shape, LayoutError> {
-        defined(&self.enums, id.index(), None).copied()
-    }
-
-    pub fn typedef(&self, id: TypedefId) -> Result<Shape, LayoutError> {
-        defined(&self.typedefs, id.index(), None).copied()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Awaited {
-    Record(RecordId),
-    Enum(EnumId),
-}
+use crate::ctype::{EnumId, Event, RecordId, Type, TypedefId, Unit};
 
 /// The layouts of one unit's types under one ABI.
 ///
@@ -78,10 +20,8 @@ pub struct Layouts<'abi> {
     placements: Vec<Placement>,
     coverage: Coverage,
     pragmas: Pragmas,
-    /// What was in force at each `{` that is not closed yet.
-    open: Vec<InForce>,
     /// Typedefs of what is still incomplete, by what they wait for.
-    waiting: BTreeMap<Awaited, Vec<TypedefId>>,
+    waiting: FxHashMap<Type, Vec<TypedefId>>,
     events_seen: usize,
 }
 
@@ -89,39 +29,29 @@ impl<'abi> Layouts<'abi> {
     /// Lays out every type of `unit`.
     pub fn of(unit: &Unit, abi: &'abi Abi) -> Self {
         let mut layouts = Self::new(abi);
+        layouts.placements = Vec::with_capacity(unit.records.iter().map(|record| record.members.len()).sum());
         layouts.catch_up(unit);
         layouts
     }
 
     /// The layouts of an empty unit, to [`restart`](Self::restart) or [`catch_up`](Self::catch_up) from.
     pub fn new(abi: &'abi Abi) -> Self {
-        let scalars = [const { OnceCell::new() }; _];
         Self {
             abi,
-            definitions: Definitions {
-                pointer: Shape::pointer(abi),
-                scalars,
-                records: Vec::new(),
-                enums: Vec::new(),
-                typedefs: Vec::new(),
-            },
+            definitions: Definitions::new(abi),
             placements: Vec::new(),
             coverage: Coverage::default(),
             pragmas: Pragmas::new(abi),
-            open: Vec::new(),
-            waiting: BTreeMap::new(),
+            waiting: FxHashMap::default(),
             events_seen: 0,
         }
     }
 
     /// Lays out another unit in the memory of this one. [`Layouts::coverage`] keeps counting.
     pub fn restart(&mut self, unit: &Unit) {
-        self.definitions.records.clear();
-        self.definitions.enums.clear();
-        self.definitions.typedefs.clear();
+        self.definitions.clear();
         self.placements.clear();
-        self.pragmas = Pragmas::new(self.abi);
-        self.open.clear();
+        self.pragmas.reset(self.abi);
         self.waiting.clear();
         self.events_seen = 0;
         self.catch_up(unit);
@@ -129,13 +59,11 @@ impl<'abi> Layouts<'abi> {
 
     /// Lays out what was appended to `unit` since the last call, as a parser needs for `sizeof`.
     pub fn catch_up(&mut self, unit: &Unit) {
-        self.definitions.records.resize(unit.records.len(), None);
-        self.definitions.enums.resize(unit.enums.len(), None);
-        self.definitions.typedefs.resize(unit.typedefs.len(), None);
+        self.definitions.make_room(unit);
         for event in &unit.events[self.events_seen..] {
             match *event {
                 Event::Pragma(ref pragma) => self.pragmas.apply(pragma, self.abi, &mut self.coverage),
-                Event::Open(_) => self.open.push(self.pragmas.in_force),
+                Event::Open(_) => self.pragmas.open_record(),
                 Event::Close(id) => self.close(unit, id),
                 Event::Enum(id) => self.define_enum(unit, id),
                 Event::Typedef(id) => self.define_typedef(unit, id, false),
@@ -148,42 +76,59 @@ impl<'abi> Layouts<'abi> {
         Resolver { abi: self.abi, definitions: &self.definitions, coverage: &mut self.coverage }
     }
 
+    #[inline(always)]
     fn close(&mut self, unit: &Unit, id: RecordId) {
-        let close = self.pragmas.in_force;
-        let open = self.open.pop().unwrap_or(close);
-        let mut resolver = Resolver { abi: self.abi, definitions: &self.definitions, coverage: &mut self.coverage };
-        let layout = record::lay_out(&unit[id], [&open, &close], &mut resolver, &mut self.placements);
-        self.definitions.records[id.index()] = Some(layout);
-        self.wake(unit, Awaited::Record(id));
+        let in_force = self.pragmas.close_record(self.abi);
+        let resolver = Resolver { abi: self.abi, definitions: &self.definitions, coverage: &mut self.coverage };
+        match record::lay_out(&unit[id], in_force, resolver, &mut self.placements) {
+            Ok((layout, shape)) => self.definitions.define_record(id, layout, shape),
+            Err(error) => self.definitions.refuse(id.into(), error),
+        }
+        self.wake(unit, id);
     }
 
+    #[inline(never)]
     fn define_enum(&mut self, unit: &Unit, id: EnumId) {
         let fixed = unit[id].fixed.as_ref().map(|ty| self.resolver().shape(ty)).transpose();
-        let shape = fixed.and_then(|fixed| Ok(enumeration::shape(&unit[id], fixed, self.abi, &mut self.coverage)?));
-        self.definitions.enums[id.index()] = Some(shape);
-        self.wake(unit, Awaited::Enum(id));
+        match fixed.and_then(|fixed| Ok(enumeration::shape(&unit[id], fixed, self.abi, &mut self.coverage)?)) {
+            Ok(shape) => self.definitions.define_enum(id, shape),
+            Err(error) => self.definitions.refuse(id.into(), error),
+        }
+        self.wake(unit, id);
     }
 
     fn define_typedef(&mut self, unit: &Unit, id: TypedefId, was_incomplete: bool) {
+        match self.resolver().typedef(&unit[id], was_incomplete) {
+            Ok(shape) => self.definitions.define_typedef(id, shape),
+            Err(error) => self.refuse_typedef(unit, id, error),
+        }
+    }
+
+    /// A typedef of what is incomplete waits for its definition.
+    #[cold]
+    fn refuse_typedef(&mut self, unit: &Unit, id: TypedefId, error: LayoutError) {
         let typedef = &unit[id];
-        let shape = self.resolver().typedef(typedef, was_incomplete).map_err(|error| match *error.fault() {
+        let error = match *error.fault() {
             Fault::Incomplete(record) => {
-                match (record, unit.unwrapped(&typedef.ty)) {
-                    (Some(record), _) => self.waiting.entry(Awaited::Record(record)).or_default().push(id),
-                    (None, &Type::Enum(awaited)) => self.waiting.entry(Awaited::Enum(awaited)).or_default().push(id),
-                    _ => {}
-                }
+                let awaited = record.map_or_else(|| unit.unwrapped(&typedef.ty).clone(), Type::Record);
+                self.waiting.entry(awaited).or_default().push(id);
                 error
             }
             _ => error.blaming(Some(&typedef.name), typedef.location),
-        });
-        self.definitions.typedefs[id.index()] = Some(shape);
+        };
+        self.definitions.refuse(id.into(), error);
     }
 
-    fn wake(&mut self, unit: &Unit, completed: Awaited) {
+    #[inline(always)]
+    fn wake(&mut self, unit: &Unit, completed: impl Into<Type>) {
         if !self.waiting.is_empty() {
-            self.waiting.remove(&completed).into_iter().flatten().for_each(|id| self.define_typedef(unit, id, true));
+            self.redefine_typedefs(unit, &completed.into());
         }
+    }
+
+    #[cold]
+    fn redefine_typedefs(&mut self, unit: &Unit, completed: &Type) {
+        self.waiting.remove(completed).into_iter().flatten().for_each(|id| self.define_typedef(unit, id, true));
     }
 
     /// The ABI.

@@ -3,8 +3,8 @@
 //! A bit-field takes a whole storage unit of its type, and shares it only with the next ones whose types have the same
 //! size. An alignment that an attribute asks for is *required*: no packing lowers it, here or in any outer record.
 
-use super::Rule;
-use super::field::{Builder, Field, Frame, Placement, Progress};
+use super::field::{Builder, Field, Frame, Progress, Ruling, Spot};
+use super::{Coverage, Rule};
 use crate::ctype::{Align, Bits, Size};
 
 /// The size of a record that would have none.
@@ -21,17 +21,11 @@ pub(super) struct OpenUnit {
 impl OpenUnit {
     /// Puts a bit-field in the open unit, or in a new one aligned to `align` (corpus: ms-units).
     #[inline(always)]
-    pub fn place(
-        open: Option<Self>,
-        record: &mut Progress,
-        field: &Field,
-        width: Bits,
-        align: Align,
-    ) -> (Self, Placement) {
+    pub fn place(open: Option<Self>, record: &mut Progress, field: &Field, width: Bits, align: Align) -> (Self, Spot) {
         let size = field.shape.size;
         let rule = match open {
             Some(unit) if unit.size == size && unit.next + width <= record.end => {
-                return (Self { size, next: unit.next + width }, field.place(unit.next, None, Rule::UnitShared));
+                return (Self { size, next: unit.next + width }, Spot::new(unit.next, None, Rule::UnitShared));
             }
             Some(unit) if unit.size == size => Rule::UnitFull,
             Some(_) => Rule::UnitSizeChanged,
@@ -39,7 +33,7 @@ impl OpenUnit {
         };
         let offset = record.end.align_up(align);
         record.end = offset + size.bits();
-        (Self { size, next: offset + width }, field.place(offset, Some(align), rule))
+        (Self { size, next: offset + width }, Spot::new(offset, Some(align), rule))
     }
 }
 
@@ -50,10 +44,10 @@ pub(super) struct Microsoft {
 
 impl Builder for Microsoft {
     #[inline(always)]
-    fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Placement {
+    fn place(&mut self, frame: &Frame, record: &mut Progress, field: &Field) -> Spot {
         let open = self.unit.take();
         let required = required_alignment(field);
-        let (align, rule) = alignment(frame, field, required);
+        let Ruling { align, rule } = alignment(frame, field, required);
         let size = field.shape.size;
         match field.width {
             None => {
@@ -61,32 +55,34 @@ impl Builder for Microsoft {
                 record.raise(align);
                 let offset = record.next(frame).align_up(align);
                 record.reach(offset + size.bits());
-                field.place(offset, Some(align), rule)
+                Spot::new(offset, Some(align), rule)
             }
-            Some(Bits::ZERO) if open.is_none() => field.place(record.next(frame), None, Rule::ZeroWidthIgnored),
+            Some(Bits::ZERO) if open.is_none() => Spot::new(record.next(frame), None, Rule::ZeroWidthIgnored),
             // A bit-field gives a union its type's size, but no alignment (corpus: ms-union-bit-field).
             Some(width) if frame.is_union => {
                 self.unit = (width > Bits::ZERO).then_some(OpenUnit { size, next: width });
                 record.reach(size.bits());
-                field.place(Bits::ZERO, None, Rule::UnitStarted)
+                Spot::new(Bits::ZERO, None, Rule::UnitStarted)
             }
             Some(Bits::ZERO) => {
                 record.raise(align);
                 record.end = record.end.align_up(align);
-                field.place(record.end, Some(align), Rule::ZeroWidth)
+                Spot::new(record.end, Some(align), Rule::ZeroWidth)
             }
             Some(width) => {
-                let (unit, placement) = OpenUnit::place(open, record, field, width, align);
-                record.raise(placement.align.unwrap_or(Align::ONE));
+                let (unit, spot) = OpenUnit::place(open, record, field, width, align);
+                record.raise(spot.align.unwrap_or(Align::ONE));
                 self.unit = Some(unit);
-                placement
+                spot
             }
         }
     }
 
-    fn finish(&mut self, record: &mut Progress) {
-        record.pad_tail();
+    fn finish(&mut self, frame: &Frame, record: &mut Progress, coverage: &mut Coverage) {
+        record.align.explicit = frame.align.is_some();
+        record.pad_tail(coverage);
         if record.end == Bits::ZERO {
+            coverage.note(Rule::EmptyRecord);
             let roomy = record.required_align.is_some_and(|required| required.bytes() >= EMPTY_RECORD.bytes());
             record.end = if roomy { record.align.value.bits() } else { EMPTY_RECORD.bits() };
         }
@@ -101,17 +97,16 @@ fn required_alignment(field: &Field) -> Option<Align> {
 }
 
 /// A typedef cannot lower an alignment, since packing applies to that of the bare type.
-fn alignment(frame: &Frame, field: &Field, required: Option<Align>) -> (Align, Rule) {
-    let natural = field.shape.bare_align.value;
-    let packed = if field.packed { Align::ONE } else { natural.capped(frame.pack) };
-    match required.filter(|&required| required > packed) {
-        Some(required) if field.packed || frame.pack.is_some_and(|pack| pack < required) => {
-            (required, Rule::RequiredAlign)
-        }
-        Some(required) if field.align == Some(required) => (required, Rule::MemberAttribute),
-        Some(required) => (required, Rule::TypeAttribute),
-        None if field.packed => (packed, Rule::Packed),
-        None if packed < natural => (packed, Rule::PackCap),
-        None => (packed, Rule::Natural),
-    }
+fn alignment(frame: &Frame, field: &Field, required: Option<Align>) -> Ruling {
+    let packed = Ruling::natural(field.shape.bare_align.value).at_most(frame.pack, Rule::PackCap).unless(
+        field.packed,
+        Align::ONE,
+        Rule::Packed,
+    );
+    let required = required.unwrap_or(Align::ONE);
+    let raises = required > packed.align;
+    packed
+        .unless(raises, required, Rule::TypeAttribute)
+        .unless(raises & (field.align == Some(required)), required, Rule::MemberAttribute)
+        .unless(raises & (field.packed | (frame.pack < required)), required, Rule::RequiredAlign)
 }

@@ -16,13 +16,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+// Most of the model's time would go to branches that a processor cannot predict. So the steps from a member to its
+// placement are inlined into one loop, and choose with `select_unpredictable`, `&` and `|` where members differ at random.
+
 mod declaration;
+mod definitions;
+mod draft;
 mod enumeration;
 mod error;
 mod field;
 mod gnu_ms_struct;
 mod layouts;
 mod llvm_ms_struct;
+mod member;
 mod microsoft;
 mod pragmas;
 mod query;

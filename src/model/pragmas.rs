@@ -1,9 +1,9 @@
 //! Follows pragmas through a unit, to know what is in force at each brace.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
-use super::{Coverage, Rule};
-use crate::abi::Abi;
+use super::{Coverage, Rule, RuleFamily};
+use crate::abi::{Abi, Brace, RecordRules};
 use crate::ctype::{Align, ByteOrder, Location, Name, PackAction, PackArgument, Pragma, PragmaKind};
 
 /// The greatest value that `#pragma pack` can be given.
@@ -22,23 +22,31 @@ pub struct Pack {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct InForce {
     pub pack: Option<Pack>,
-    pub ms_struct: bool,
-    pub byte_order: Option<ByteOrder>,
+    pub family: RuleFamily,
+    pub byte_order: ByteOrder,
 }
 
 impl InForce {
     pub fn initial(abi: &Abi) -> Self {
-        Self { pack: abi.default_pack.map(|align| Pack { align, set_at: None }), ms_struct: false, byte_order: None }
+        Self {
+            pack: abi.default_pack.map(|align| Pack { align, set_at: None }),
+            family: RuleFamily::of(abi.record_rules == RecordRules::MsStruct, abi),
+            byte_order: abi.byte_order,
+        }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Pragmas {
-    pub in_force: InForce,
+    in_force: InForce,
+    /// How many `{` are not closed yet.
+    depth: usize,
+    /// What was in force at those of them that a pragma has followed.
+    opened_under: Vec<InForce>,
     /// The values that `push` saved, each with its label.
     stack: Vec<(Option<Name>, Option<Pack>)>,
     /// How often each label is on the stack, so that a pop of an unknown one need not search it.
-    labels: BTreeMap<Name, usize>,
+    labels: FxHashMap<Name, usize>,
 }
 
 /// A well-formed `#pragma pack`.
@@ -49,13 +57,49 @@ struct Request<'a> {
 
 impl Pragmas {
     pub fn new(abi: &Abi) -> Self {
-        Self { in_force: InForce::initial(abi), stack: Vec::new(), labels: BTreeMap::new() }
+        Self {
+            in_force: InForce::initial(abi),
+            depth: 0,
+            opened_under: Vec::new(),
+            stack: Vec::new(),
+            labels: FxHashMap::default(),
+        }
     }
 
+    pub fn reset(&mut self, abi: &Abi) {
+        self.in_force = InForce::initial(abi);
+        self.depth = 0;
+        self.opened_under.clear();
+        self.stack.clear();
+        self.labels.clear();
+    }
+
+    pub fn open_record(&mut self) {
+        self.depth += 1;
+    }
+
+    /// What applies to the record that ends here. Each kind of pragma is read at one of its braces.
+    pub fn close_record(&mut self, abi: &Abi) -> InForce {
+        self.depth = self.depth.saturating_sub(1);
+        let close = self.in_force;
+        match (self.opened_under.len() > self.depth).then(|| self.opened_under.pop()).flatten() {
+            None => close,
+            Some(open) if abi.pack_read_at == Brace::Open => InForce { byte_order: close.byte_order, ..open },
+            Some(open) => InForce { family: open.family, ..close },
+        }
+    }
+
+    #[inline(never)]
     pub fn apply(&mut self, pragma: &Pragma, abi: &Abi, coverage: &mut Coverage) {
+        self.opened_under.resize(self.depth, self.in_force);
         match &pragma.kind {
-            PragmaKind::MsStruct(on) => self.in_force.ms_struct = *on && abi.pragma_ms_struct,
-            PragmaKind::StorageOrder(order) => self.in_force.byte_order = *order,
+            PragmaKind::MsStruct(on) => {
+                self.in_force.family =
+                    RuleFamily::of((*on && abi.pragma_ms_struct) || abi.record_rules == RecordRules::MsStruct, abi)
+            }
+            PragmaKind::StorageOrder(order) => {
+                self.in_force.byte_order = order.filter(|_| abi.storage_order).unwrap_or(abi.byte_order)
+            }
             PragmaKind::Pack(action, arguments) => match request(*action, arguments, abi) {
                 Some(request) => self.pack(*action, &request, pragma.location, abi, coverage),
                 None => coverage.note(Rule::PackIgnored),

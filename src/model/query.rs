@@ -45,7 +45,7 @@ impl Layouts<'_> {
             size: shape.size,
             align: shape.alignof(abi),
             preferred_align: shape.preferred_align,
-            member_align: record::member_align(Shape::integer(Extent::BYTE, abi), shape, abi)?,
+            member_align: record::member_align(Shape::integer(Extent::BYTE, abi), shape, abi),
         })
     }
 
@@ -99,8 +99,8 @@ impl Layouts<'_> {
         self.visit(unit, subject.record, |Located { member, offset, placement, byte_order, .. }| {
             match (&member.name, member.width) {
                 (None, _) => {}
-                (_, None) => members.push(Span { offset, size: Some(placement.size), reversed: false }),
-                _ => members.push(Span::bit_field(offset, placement.size, byte_order != self.abi.byte_order)),
+                (_, None) => members.push(Span { offset, size: Some(placement.size()), reversed: false }),
+                _ => members.push(Span::bit_field(offset, placement.size(), byte_order != self.abi.byte_order)),
             }
         })?;
         Ok(Layout { size, align, member_align, members })

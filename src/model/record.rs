@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use super::declaration::{Resolver, alignment, repeat};
+use super::draft::Draft;
 use super::field::{Builder, Field, Frame, Placement, Progress};
 use super::gnu_ms_struct::GnuMsStruct;
-use super::llvm_ms_struct::{self, LlvmMsStruct};
+use super::llvm_ms_struct::LlvmMsStruct;
 use super::microsoft::Microsoft;
 use super::pragmas::InForce;
-use super::register::MemberRegisters;
+use super::register::{Fit, MemberRegisters};
 use super::shape::{Kind, Shape, object_size};
 use super::system_v::SystemV;
-use super::{Fault, LayoutError, Pack, Rule};
-use crate::abi::{Abi, Brace, MsStructRules, RecordRules};
-use crate::ctype::{Align, Attribute, Bits, ByteOrder, Member, Record, RecordKind, Size};
+use super::{LayoutError, Pack, Rule};
+use crate::abi::{Abi, MsStructRules, RecordRules};
+use crate::ctype::{Align, Attribute, ByteOrder, Record, RecordKind, Size};
 
 /// The set of rules that laid a record out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,18 @@ pub enum RuleFamily {
     LlvmMsStruct,
     /// Microsoft's.
     Microsoft,
+}
+
+impl RuleFamily {
+    /// The family of a record that does or does not ask for `ms_struct`.
+    pub(super) fn of(ms_struct: bool, abi: &Abi) -> Self {
+        match abi.ms_struct {
+            _ if abi.record_rules == RecordRules::Microsoft => Self::Microsoft,
+            MsStructRules::Gnu if ms_struct => Self::GnuMsStruct,
+            MsStructRules::Llvm if ms_struct => Self::LlvmMsStruct,
+            _ => Self::SystemV,
+        }
+    }
 }
 
 /// The layout of a record as a whole. [`Layouts::placements`](super::Layouts::placements) has its members.
@@ -42,178 +55,97 @@ pub struct RecordLayout {
     /// The byte order of its scalars.
     pub byte_order: ByteOrder,
     pub(super) has_tag: bool,
-    pub(super) shape: Shape,
     pub(super) placements: Range<usize>,
 }
 
-/// What a record's attributes and the pragmas around it ask for.
-struct Heading<'a> {
-    frame: Frame<'a>,
-    family: RuleFamily,
-    pack: Option<Pack>,
-    byte_order: ByteOrder,
-}
-
-impl<'a> Heading<'a> {
-    fn read(kind: RecordKind, attributes: &[Attribute], open: &InForce, close: &InForce, abi: &'a Abi) -> Self {
-        let pack = if abi.pack_read_at == Brace::Open { open.pack } else { close.pack };
-        let mut frame = Frame {
-            abi,
-            is_union: kind == RecordKind::Union,
-            packed: abi.pack_everything,
-            pack: pack.map(|pack| pack.align),
-            align: None,
-        };
-        let (mut ms_struct, mut byte_order) = (None, close.byte_order);
-        for attribute in attributes {
-            match *attribute {
-                Attribute::Packed => frame.packed = true,
-                Attribute::MsStruct => ms_struct = ms_struct.or(Some(true)),
-                Attribute::GccStruct if abi.gcc_struct => ms_struct = ms_struct.or(Some(false)),
-                Attribute::StorageOrder(order) => byte_order = Some(order),
-                _ => frame.align = repeat(frame.align, alignment(attribute, abi), abi),
+/// What a record's attributes ask for. They override the pragmas `in_force`.
+#[inline(always)]
+fn read_heading<'a>(kind: RecordKind, attributes: &[Attribute], in_force: &mut InForce, abi: &'a Abi) -> Frame<'a> {
+    let mut frame = Frame {
+        abi,
+        is_union: kind == RecordKind::Union,
+        packed: abi.pack_everything,
+        align: None,
+        pack: in_force.pack.map_or(Align::MAX, |pack| pack.align),
+    };
+    let mut asked = None;
+    for attribute in attributes {
+        match *attribute {
+            Attribute::Packed => frame.packed = true,
+            Attribute::MsStruct => in_force.family = *asked.get_or_insert(RuleFamily::of(true, abi)),
+            Attribute::GccStruct if abi.gcc_struct => {
+                in_force.family = *asked.get_or_insert(RuleFamily::of(false, abi))
             }
+            Attribute::StorageOrder(order) if abi.storage_order => in_force.byte_order = order,
+            _ => frame.align = repeat(frame.align, alignment(attribute, abi), abi),
         }
-        let ms_struct = ms_struct.unwrap_or(open.ms_struct || abi.record_rules == RecordRules::MsStruct);
-        let family = match abi.ms_struct {
-            _ if abi.record_rules == RecordRules::Microsoft => RuleFamily::Microsoft,
-            MsStructRules::Gnu if ms_struct => RuleFamily::GnuMsStruct,
-            MsStructRules::Llvm if ms_struct => RuleFamily::LlvmMsStruct,
-            _ => RuleFamily::SystemV,
-        };
-        Self { frame, family, pack, byte_order: byte_order.filter(|_| abi.storage_order).unwrap_or(abi.byte_order) }
     }
-
-    /// Gives `members` the family's builder, and then adds the tail padding.
-    #[inline]
-    fn build(&self, members: &mut impl Members) -> Result<Progress, LayoutError> {
-        let mut record = match self.family {
-            RuleFamily::SystemV => self.build_with(SystemV, members),
-            RuleFamily::GnuMsStruct => self.build_with(GnuMsStruct::default(), members),
-            RuleFamily::LlvmMsStruct => self.build_with(LlvmMsStruct::default(), members),
-            RuleFamily::Microsoft => self.build_with(Microsoft::default(), members),
-        }?;
-        if self.family == RuleFamily::Microsoft {
-            record.align.explicit = self.frame.align.is_some();
-        }
-        Ok(record)
-    }
-
-    #[inline]
-    fn build_with(&self, mut builder: impl Builder, members: &mut impl Members) -> Result<Progress, LayoutError> {
-        let mut record = Progress::start(&self.frame);
-        members.place_each(self, |field| builder.place(&self.frame, &mut record, field))?;
-        builder.finish(&mut record);
-        Ok(record)
-    }
-}
-
-/// The members of one record, and what becomes of their placements.
-trait Members {
-    fn place_each(&mut self, heading: &Heading, place: impl FnMut(&Field) -> Placement) -> Result<(), LayoutError>;
-}
-
-/// The members of a record of the unit.
-struct Declared<'r, 'a> {
-    members: &'r [Member],
-    resolver: &'r mut Resolver<'a>,
-    placements: &'r mut Vec<Placement>,
-    /// The end of the last bit that a member has.
-    used: Bits,
-    registers: MemberRegisters,
-}
-
-impl Members for Declared<'_, '_> {
-    #[inline(always)]
-    fn place_each(&mut self, heading: &Heading, mut place: impl FnMut(&Field) -> Placement) -> Result<(), LayoutError> {
-        for (index, member) in self.members.iter().enumerate() {
-            let blame = |error: LayoutError| error.blaming(member.name.as_ref(), member.location);
-            let mut spare = None;
-            let field = self.resolver.field(member, heading.frame.packed, &mut spare).map_err(blame)?;
-            if field.shape.kind == Kind::Flexible && !heading.frame.is_union && index + 1 < self.members.len() {
-                return Err(blame(Fault::Invalid("a flexible array must be the last member").into()));
-            }
-            if heading.family == RuleFamily::LlvmMsStruct
-                && field.width.is_some()
-                && !llvm_ms_struct::can_align(&heading.frame, field.shape.size)
-            {
-                let reason = "under `ms_struct` the compiler gives this bit-field an alignment that is no power of two";
-                return Err(blame(Fault::Unmodelled(reason.into()).into()));
-            }
-            let placement = place(&field);
-            self.resolver.coverage.note(placement.rule);
-            self.used = self.used.max(placement.offset + placement.size);
-            self.registers.add(&field);
-            self.placements.push(placement);
-        }
-        Ok(())
-    }
-}
-
-/// A `char` and then one other member, whose offset is wanted.
-struct AfterByte {
-    shapes: [Shape; 2],
-    offset: Bits,
-}
-
-impl Members for AfterByte {
-    fn place_each(&mut self, heading: &Heading, mut place: impl FnMut(&Field) -> Placement) -> Result<(), LayoutError> {
-        for shape in &self.shapes {
-            self.offset =
-                place(&Field { shape, width: None, named: true, packed: heading.frame.packed, align: None }).offset;
-        }
-        Ok(())
-    }
+    frame
 }
 
 /// Lays out `record`, and appends its members' placements.
+#[inline(always)]
 pub(super) fn lay_out(
     record: &Record,
-    [open, close]: [&InForce; 2],
-    resolver: &mut Resolver,
+    mut in_force: InForce,
+    resolver: Resolver,
     placements: &mut Vec<Placement>,
-) -> Result<RecordLayout, LayoutError> {
-    let abi = resolver.abi;
-    let heading = Heading::read(record.kind, &record.attributes, open, close, abi);
-    let first = placements.len();
-    let mut members = Declared {
-        members: &record.members,
-        resolver,
-        placements,
-        used: Bits::ZERO,
-        registers: MemberRegisters::default(),
-    };
-    let progress = heading.build(&mut members)?;
-    let (used, registers, coverage) = (members.used, members.registers, &mut *resolver.coverage);
+) -> Result<(RecordLayout, Shape), LayoutError> {
+    let (abi, first) = (resolver.abi, placements.len());
+    let frame = read_heading(record.kind, &record.attributes, &mut in_force, abi);
+    let registers = MemberRegisters::new(abi);
+    let mut draft = Draft { frame, progress: Progress::start(&frame), registers, resolver, placements };
+    match in_force.family {
+        RuleFamily::SystemV => draft.complete(&record.members, SystemV),
+        RuleFamily::GnuMsStruct => draft.complete(&record.members, GnuMsStruct::default()),
+        RuleFamily::LlvmMsStruct => draft.complete(&record.members, LlvmMsStruct::default()),
+        RuleFamily::Microsoft => draft.complete(&record.members, Microsoft::default()),
+    }?;
+    let Draft { frame, progress, registers, resolver: Resolver { coverage, .. }, placements } = draft;
     let size = object_size(progress.end, abi)
         .map_err(|fault| LayoutError::from(fault).blaming(record.tag.as_ref(), record.location))?;
     let align = progress.align.value;
-    coverage.note_if(progress.end > used.align_up(Align::ONE), Rule::TailPadding);
-    coverage.note_if(heading.frame.align == Some(align), Rule::RecordAttribute);
-    coverage.note_if(align == abi.min_record_align && align > Align::ONE, Rule::MinRecordAlign);
-    coverage.note_if(heading.family == RuleFamily::Microsoft && used == Bits::ZERO, Rule::EmptyRecord);
-    coverage.note_if(heading.byte_order != abi.byte_order, Rule::StorageOrder);
+    coverage.note_if(frame.align == Some(align), Rule::RecordAttribute);
+    if abi.min_record_align > Align::ONE {
+        coverage.note_if(align == abi.min_record_align, Rule::MinRecordAlign);
+    }
+    if in_force.byte_order != abi.byte_order {
+        coverage.note(Rule::StorageOrder);
+    }
 
-    let (register, register_align) = registers.of_record(size, heading.frame.is_union, abi);
-    let (register, alignment) = register.at(register_align, progress.align, abi);
-    let shape = Shape::new(size, alignment, Kind::Other, register);
-    Ok(RecordLayout {
+    let fit = registers.map_or(Fit::MEMORY, |members| members.of_record(size, frame.is_union, abi));
+    let (fit, alignment) = fit.at(progress.align, abi);
+    let shape = Shape {
+        required_align: progress.required_align,
+        fit,
+        ..Shape::new(size, alignment, Kind::Other, fit.register)
+    };
+    let layout = RecordLayout {
         size,
         align,
-        family: heading.family,
-        pack: heading.pack,
-        byte_order: heading.byte_order,
+        family: in_force.family,
+        pack: in_force.pack,
+        byte_order: in_force.byte_order,
         has_tag: record.tag.is_some(),
-        shape: Shape { required_align: progress.required_align, register_align, ..shape },
         placements: first..placements.len(),
-    })
+    };
+    Ok((layout, shape))
 }
 
 /// The offset of a member of this shape after one `char`, in a struct with no attribute or pragma.
-pub(super) fn member_align(byte: Shape, shape: Shape, abi: &Abi) -> Result<Align, LayoutError> {
-    let in_force = InForce::initial(abi);
-    let heading = Heading::read(RecordKind::Struct, &[], &in_force, &in_force, abi);
-    let mut members = AfterByte { shapes: [byte, shape], offset: Bits::ZERO };
-    heading.build(&mut members)?;
-    Ok(Align::covering(Size::from_bytes(members.offset.byte())))
+pub(super) fn member_align(byte: Shape, shape: Shape, abi: &Abi) -> Align {
+    let mut in_force = InForce::initial(abi);
+    let frame = read_heading(RecordKind::Struct, &[], &mut in_force, abi);
+    let builder: &mut dyn Builder = match in_force.family {
+        RuleFamily::SystemV => &mut SystemV,
+        RuleFamily::GnuMsStruct => &mut GnuMsStruct::default(),
+        RuleFamily::LlvmMsStruct => &mut LlvmMsStruct::default(),
+        RuleFamily::Microsoft => &mut Microsoft::default(),
+    };
+    let mut progress = Progress::start(&frame);
+    let [_, offset] = [byte, shape].each_ref().map(|shape| {
+        let field = Field { shape, width: None, named: true, packed: frame.packed, align: None };
+        builder.place(&frame, &mut progress, &field).offset
+    });
+    Align::covering(Size::from_bytes(offset.byte()))
 }

@@ -1,6 +1,8 @@
 //! What the rules need to know about a type, and how arrays, vectors, `_Atomic` and attributes change it.
 
-use super::register::Register;
+use std::hint::select_unpredictable;
+
+use super::register::{Fit, Register};
 use super::{Coverage, Fault, Rule};
 use crate::abi::{Abi, AtomicRule, CapScope, Extent, QualifiedElements, VaListKind};
 use crate::ctype::{Align, Bits, Mode, Qualifiers, Scalar, Size};
@@ -46,9 +48,7 @@ pub(super) struct Shape {
     pub scalar_size: Option<Align>,
     /// The alignment that Microsoft's rules keep, whatever the packing.
     pub required_align: Option<Align>,
-    pub register: Register,
-    /// The alignment that `register` needs.
-    pub register_align: Align,
+    pub fit: Fit,
     /// Whether it, or its innermost element, is of a kind that `member_align_cap` applies to.
     pub cappable: bool,
     /// Its qualifiers, or its innermost element's.
@@ -65,13 +65,13 @@ impl Shape {
             preferred_align: align.value,
             scalar_size: None,
             required_align: None,
-            register,
-            register_align: align.value,
+            fit: Fit { register, needs: align.value },
             cappable: matches!(register, Register::Integer | Register::Double),
             qualifiers: Qualifiers::default(),
         }
     }
 
+    #[inline(always)]
     fn built_in(extent: Extent, kind: Kind, register: Register, abi: &Abi) -> Self {
         let mut shape = Self::new(extent.size(), Alignment::natural(extent.align()), kind, register);
         shape.scalar_size = Align::from_bytes(extent.size().bytes());
@@ -82,18 +82,21 @@ impl Shape {
         shape
     }
 
+    #[inline(always)]
     pub fn integer(extent: Extent, abi: &Abi) -> Self {
         Self::built_in(extent, Kind::Integer(extent.size().bits().count() as u32), Register::Integer, abi)
     }
 
+    #[inline(always)]
     fn floating(extent: Extent, abi: &Abi) -> Self {
         let register = if extent.size().bytes() == 8 { Register::Double } else { Register::Other };
         Self::built_in(extent, Kind::Floating, register, abi)
     }
 
-    pub fn scalar(scalar: Scalar, abi: &Abi) -> Result<Self, Fault> {
-        let extent = abi.scalar(scalar).ok_or(Fault::MissingType(scalar.spelling()))?;
-        Ok(match scalar {
+    #[inline(always)]
+    pub fn scalar(scalar: Scalar, abi: &Abi) -> Option<Self> {
+        let extent = abi.scalar(scalar)?;
+        Some(match scalar {
             Scalar::Bool => Self { kind: Kind::Integer(1), ..Self::integer(extent, abi) },
             Scalar::VaList => Self::va_list(abi),
             _ if scalar.is_floating() => Self::floating(extent, abi),
@@ -136,8 +139,14 @@ impl Shape {
     }
 
     pub fn complex(self) -> Self {
-        let register = if self.register == Register::Other { Register::Other } else { Register::Double };
-        Self { size: Size::from_bytes(self.size.bytes() * 2), kind: Kind::Other, scalar_size: None, register, ..self }
+        let register = if self.fit.register == Register::Other { Register::Other } else { Register::Double };
+        Self {
+            size: Size::from_bytes(self.size.bytes() * 2),
+            kind: Kind::Other,
+            scalar_size: None,
+            fit: Fit { register, ..self.fit },
+            ..self
+        }
     }
 
     /// `mode` replaces the type, and under most compilers any alignment that a typedef gave (corpus: mode).
@@ -194,7 +203,7 @@ impl Shape {
             _ => Register::Memory,
         };
         let shape = Self::new(size, Alignment::natural(align), Kind::Other, register);
-        Ok(Self { qualifiers: self.qualifiers, register_align: Register::align(size, abi), ..shape })
+        Ok(Self { qualifiers: self.qualifiers, fit: Fit { register, needs: Register::align(size, abi) }, ..shape })
     }
 
     /// `_Atomic` aligns a type so that one instruction can load it (corpus: atomic-sizes).
@@ -213,7 +222,7 @@ impl Shape {
                     Some(limit) if whole <= limit => (whole.bytes(), whole),
                     _ => (bytes, self.align.value),
                 };
-                Self::new(Size::from_bytes(size), Alignment::natural(align), Kind::Other, self.register)
+                Self::new(Size::from_bytes(size), Alignment::natural(align), Kind::Other, self.fit.register)
             }
         };
         coverage.note_if(shape.align.value != self.align.value, Rule::AtomicAligns);
@@ -259,8 +268,9 @@ impl Shape {
     }
 
     /// An array whose elements are aligned to `align`, which is not always this type's (corpus: qualified-elements).
+    #[inline(always)]
     pub fn array(
-        self,
+        &self,
         align: Alignment,
         length: Option<u64>,
         abi: &Abi,
@@ -273,37 +283,32 @@ impl Shape {
         let bytes = self.size.bytes().checked_mul(length.unwrap_or(0));
         let bits = Size::from_bytes(bytes.unwrap_or(u64::MAX)).bits();
         let size = object_size(if abi.arrays_round_up { bits.align_up(align.value) } else { bits }, abi)?;
-        let (register, register_align) = match self.register {
-            Register::Memory => (Register::Memory, Align::ONE),
-            register if size == self.size && register.exists() => (register, self.register_align),
-            _ => (Register::integer(size, abi), Register::align(size, abi)),
-        };
-        let (register, align) = register.at(register_align, align, abi);
+        let (fit, align) = Fit::of_array(self, length.and(Some(size)), abi).at(align, abi);
         Ok(Self {
             size,
             kind: if length.is_some() { Kind::Array } else { Kind::Flexible },
             align,
             bare_align: align,
             preferred_align: if align.value == self.align.value { self.preferred_align } else { align.value },
-            register,
-            register_align,
+            fit,
             scalar_size: self.scalar_size.filter(|_| length.is_some()),
-            ..self
+            ..*self
         })
     }
 
     /// `align`, lowered if the ABI caps members of this type (corpus: i386-eight-byte-member).
     pub fn cap_member(&self, align: Align, abi: &Abi) -> Align {
-        if self.cappable && abi.member_cap_scope != CapScope::Scalars {
-            align.capped(abi.member_align_cap)
-        } else {
-            align
+        match abi.member_align_cap {
+            Some(cap) if abi.member_cap_scope != CapScope::Scalars => {
+                select_unpredictable(self.cappable, align.min(cap), align)
+            }
+            _ => align,
         }
     }
 
     /// The alignment of a member of this type, before packing.
     pub fn member_align(&self, abi: &Abi) -> Align {
-        if self.align.explicit { self.align.value } else { self.cap_member(self.align.value, abi) }
+        select_unpredictable(self.align.explicit, self.align.value, self.cap_member(self.align.value, abi))
     }
 
     /// `_Alignof`, which can be less than a member gets (corpus: wide-vector).
@@ -313,7 +318,9 @@ impl Shape {
 }
 
 /// The size of an object of `bits`, if `size_t` can hold it and it is no more than 2<sup>63</sup> - 1 bytes.
+#[inline(always)]
 pub(super) fn object_size(bits: Bits, abi: &Abi) -> Result<Size, Fault> {
-    let most = u64::MAX >> (64 - abi.pointer.size().bits().count().min(63));
-    if bits <= Size::from_bytes(most).bits() { Ok(Size::from_bytes(bits.byte())) } else { Err(Fault::TooLarge(most)) }
+    let pointer = abi.pointer.size().bytes();
+    let most = if pointer >= 8 { u64::MAX >> 1 } else { (1 << (pointer * 8)) - 1 };
+    if bits.count() / 8 <= most.into() { Ok(Size::from_bytes(bits.byte())) } else { Err(Fault::TooLarge(most)) }
 }

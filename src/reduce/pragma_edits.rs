@@ -9,7 +9,7 @@ fn positions(unit: &Unit) -> impl Iterator<Item = (usize, &Pragma)> {
     unit.events
         .iter()
         .enumerate()
-        .filter_map(|(index, event)| if let Event::Pragma(pragma) = event { Some((index, pragma)) } else { None })
+        .filter_map(|(index, event)| if let Event::Pragma(pragma) = event { Some((index, &**pragma)) } else { None })
 }
 
 pub(super) fn drop_pragmas(unit: &Unit, edits: &mut Edits) {
@@ -43,7 +43,7 @@ pub(super) fn simplify(unit: &Unit, edits: &mut Edits) {
         });
         let kinds = simpler(&pragma.kind).into_iter().map(|kind| Pragma { kind, ..pragma.clone() });
         for simpler in kinds.chain([Pragma { operator: false, ..pragma.clone() }]) {
-            edits.add(move |unit| unit.events[index] = Event::Pragma(simpler.clone()));
+            edits.add(move |unit| unit.events[index] = Event::Pragma(simpler.clone().into()));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Gives a case short names that depend only on its shape, so that one cause gives one text.
 
-use crate::ctype::{Event, Name, PackArgument, Pragma, PragmaKind, RecordId, Unit};
+use crate::ctype::{Event, Name, PackArgument, PragmaKind, RecordId, Unit};
 
 /// `stem`, then `stem2`, `stem3` and so on.
 fn numbered(stem: &str, index: usize) -> Name {
@@ -41,7 +41,8 @@ fn rename_members(unit: &mut Unit, id: RecordId, count: &mut usize) {
 fn rename_pack_arguments(unit: &mut Unit) {
     let mut known: Vec<Name> = Vec::new();
     for event in &mut unit.events {
-        let Event::Pragma(Pragma { kind: PragmaKind::Pack(_, arguments), .. }) = event else { continue };
+        let Event::Pragma(pragma) = event else { continue };
+        let PragmaKind::Pack(_, arguments) = &mut pragma.kind else { continue };
         for argument in arguments {
             let (name, stem) = match argument {
                 PackArgument::Label(name) => (name, "label"),

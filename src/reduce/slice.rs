@@ -179,7 +179,7 @@ impl<'a> Copier<'a> {
     fn copy_event(&mut self, event: &Event, anonymous: &HashSet<Type>) -> Event {
         let location = Location::default();
         let (copy, event_copy): (Type, _) = match *event {
-            Event::Pragma(ref pragma) => return Event::Pragma(Pragma { location, ..pragma.clone() }),
+            Event::Pragma(ref pragma) => return Event::Pragma(Pragma { location, ..Pragma::clone(pragma) }.into()),
             Event::Close(id) => {
                 let Type::Record(copy) = self.copies[&id.into()] else { unreachable!("a record's copy is a record") };
                 return Event::Close(copy);

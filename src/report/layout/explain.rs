@@ -19,7 +19,7 @@ pub(super) fn row(sheet: &Sheet, row: &Row) -> String {
 fn tail(sheet: &Sheet, record: RecordId, padding: Bits) -> String {
     let RecordLayout { size, align, .. } = *sheet.record(record);
     let end =
-        sheet.placements(record).iter().map(|placement| placement.offset + placement.size).max().unwrap_or_default();
+        sheet.placements(record).iter().map(|placement| placement.offset + placement.size()).max().unwrap_or_default();
     match end.align_up(align) == size.bits() {
         _ if end + padding > size.bits() => "`_Atomic` rounds the size up to a power of two".to_owned(),
         true => format!("the size is a multiple of the alignment, {align}"),
@@ -53,7 +53,9 @@ pub(super) fn member(sheet: &Sheet, slot: &Slot) -> String {
         Rule::BitFieldStraddles => format!("takes the next free bit: {packing} lets it leave its {unit} of {ty}"),
         Rule::BitFieldUntyped => "takes the next free bit: this ABI ignores a bit-field's type".to_owned(),
         Rule::BitFieldAligned => format!("moves on to a multiple of {align}, by its attribute"),
-        Rule::BitFieldWhole => format!("is laid out as an integer of {}", counted(slot.placement.size.byte(), "byte")),
+        Rule::BitFieldWhole => {
+            format!("is laid out as an integer of {}", counted(slot.placement.size().byte(), "byte"))
+        }
         Rule::ZeroWidth => format!("zero width: what follows starts at a multiple of {align}"),
         Rule::ZeroWidthIgnored => "zero width: it ends no storage unit, so it does nothing".to_owned(),
         Rule::UnitStarted => format!("starts a new {unit} of {ty}, aligned to {align}"),

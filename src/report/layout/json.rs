@@ -60,7 +60,7 @@ impl Text {
     fn member(&mut self, sheet: &Sheet, name: &str, located: Located, options: Options) {
         let Located { member, parent, offset, placement, byte_order, .. } = located;
         self.item(r#"{"name":"#).value(name).raw(r#","bit_offset":"#).bits(offset);
-        self.raw(r#","bit_size":"#).bits(placement.size).raw(r#","bit_field":"#).value(member.width.is_some());
+        self.raw(r#","bit_size":"#).bits(placement.size()).raw(r#","bit_field":"#).value(member.width.is_some());
         if byte_order != sheet.layouts.abi().byte_order {
             self.raw(r#","byte_order":"#).value(byte_order);
         }
@@ -85,7 +85,7 @@ impl Text {
         self.raw(r#","file":"#).value(file).raw(r#","line":"#).value(line).raw(r#","members":["#);
         let (mut named, mut unnamed) = (Vec::with_capacity(sheet.unit[subject.record].members.len()), Vec::new());
         let visited = sheet.layouts.visit(sheet.unit, subject.record, |located| {
-            let bits = located.offset..located.offset + located.placement.size;
+            let bits = located.offset..located.offset + located.placement.size();
             if let Some(name) = &located.member.name {
                 self.member(sheet, name, located, options);
                 named.push(bits);

@@ -110,7 +110,7 @@ impl<'a> Outline<'a> {
             if offset > end {
                 self.rows.push(Row { depth, offset: end, size: offset - end, content: Content::Hole });
             }
-            end = end.max(offset + placement.size);
+            end = end.max(offset + placement.size());
             let inner = sheet.unit.anonymous_record(member).or_else(|| match member.ty {
                 Type::Record(id) if sheet.unit[id].tag.is_none() && seen.insert(id) => Some(id),
                 _ => None,
@@ -118,10 +118,10 @@ impl<'a> Outline<'a> {
             let path = member.name.as_ref().map(|name| format!("{prefix}{name}"));
             let prefix = inner.and(path.as_ref()).map(|path| format!("{path}."));
             let slot = Slot { member, placement, parent, path, opened: inner.is_some(), in_union };
-            self.rows.push(Row { depth, offset, size: placement.size, content: Content::Member(slot) });
+            self.rows.push(Row { depth, offset, size: placement.size(), content: Content::Member(slot) });
             if let Some(inner) = inner {
                 let prefix = prefix.as_deref().unwrap_or(within.prefix);
-                self.list(inner, placement.size, Within { depth: depth + 1, start: offset, prefix, in_union }, seen);
+                self.list(inner, placement.size(), Within { depth: depth + 1, start: offset, prefix, in_union }, seen);
             }
         }
         if start + size > end {
@@ -176,10 +176,11 @@ impl<'a> Outline<'a> {
         }
         let mut placements = sheet.placements(id).to_vec();
         // A flexible array must stay last.
-        let movable = placements.len() - usize::from(placements.last()?.size == Bits::ZERO);
+        let movable = placements.len() - usize::from(placements.last()?.size() == Bits::ZERO);
         placements[..movable].sort_by_key(|placement| std::cmp::Reverse(placement.align));
-        let end =
-            placements.iter().fold(Bits::ZERO, |end, next| end.align_up(next.align.unwrap_or(Align::ONE)) + next.size);
+        let end = placements
+            .iter()
+            .fold(Bits::ZERO, |end, next| end.align_up(next.align.unwrap_or(Align::ONE)) + next.size());
         let end = end.align_up(layout.align);
         (Bits::ZERO < end && end < layout.size.bits()).then(|| Size::from_bytes(end.byte()))
     }

@@ -79,9 +79,9 @@ impl<'a> Sheet<'a> {
             let named = self.unit[id].members.iter().zip(self.placements(id));
             let named = named.filter(|(member, _)| member.name.is_some() || member.is_anonymous());
             let used = match self.unit[id].kind {
-                RecordKind::Union => named.map(|(_, placement)| placement.size).max().unwrap_or_default(),
+                RecordKind::Union => named.map(|(_, placement)| placement.size()).max().unwrap_or_default(),
                 RecordKind::Struct => named.fold(Bits::ZERO, |used, (member, placement)| {
-                    used + (placement.size - self.padding_within(&member.ty, placement.size, &padding))
+                    used + (placement.size() - self.padding_within(&member.ty, placement.size(), &padding))
                 }),
             };
             padding[id.index()] = layout.size.bits() - used;
