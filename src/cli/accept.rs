@@ -14,6 +14,9 @@ use crate::results::{Finding, Summary};
 use crate::store::{Known, KnownFindings, StoreError};
 
 #[derive(Args, Debug)]
+#[command(after_help = "Examples:
+  layoutsmith accept --known known.toml --reason 'reported upstream'
+  layoutsmith accept layoutsmith.out/findings/3f9c1a2b --known known.toml --reason 'fixed in 13' --this-version")]
 pub struct Accept {
     /// A run's output folder, for all its findings, or one finding's folder
     #[arg(value_name = "DIR", default_value = DEFAULT_OUT)]

@@ -11,6 +11,9 @@ use super::reading;
 use crate::report::layout::DiffReport;
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  layoutsmith diff packet.h -t i686-gcc -t arm-gcc
+  layoutsmith diff --all driver.h -I include -t x86_64-gcc -t x86_64-mingw-gcc --format json")]
 pub struct Diff {
     #[command(flatten)]
     input: InputOptions,

@@ -28,6 +28,12 @@ enum View {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  layoutsmith layout packet.h
+  layoutsmith layout packet.h -t arm-gcc -t x86_64-clang --type header
+  layoutsmith layout packet.h -t i686-gcc --explain
+  layoutsmith layout packet.h -t armeb-gcc --type header --value '{.length = 20}'
+  layoutsmith layout packet.h --format svg > packet.svg")]
 pub struct Layout {
     #[command(flatten)]
     input: InputOptions,

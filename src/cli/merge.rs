@@ -11,6 +11,9 @@ use super::publish::{OutputOptions, Publisher};
 use crate::results::{self, Summary};
 
 #[derive(Args, Debug)]
+#[command(after_help = "Examples:
+  layoutsmith merge shards/0 shards/1 --out night
+  layoutsmith merge shards/* --known known.toml")]
 pub struct Merge {
     /// The shards' output folders
     #[arg(value_name = "DIR", required = true)]

@@ -47,7 +47,11 @@ impl Record {
 }
 
 #[derive(Args)]
-#[command(after_help = "Without -t, the case is recorded on the finding's own target, with your compiler for it.")]
+#[command(after_help = "Examples:
+  layoutsmith promote layoutsmith.out/findings/3f9c1a2b corpus/enums
+  layoutsmith promote layoutsmith.out/findings/3f9c1a2b corpus/enums --name small-enum --group all
+
+Without -t, the case is recorded on the finding's own target, with your compiler for it.")]
 pub struct Promote {
     /// A finding's folder
     finding: PathBuf,

@@ -120,6 +120,21 @@ fn every_command_does_what_its_page_says() {
 }
 
 #[test]
+fn the_help_of_every_command_has_examples_that_parse() {
+    let (sandbox, root) = (Sandbox::new(), layoutsmith::cli::command());
+    for name in root.get_subcommands().map(|command| command.get_name()).chain([""]) {
+        let help = root.find_subcommand(name).unwrap_or(&root).get_after_help().expect(name).to_string();
+        let start = format!("layoutsmith {name}");
+        let commands: Vec<_> = help.lines().map(str::trim).filter(|line| line.starts_with(&start)).collect();
+        assert!(!commands.is_empty(), "`{name} --help` has no example");
+        for command in commands {
+            let example = Example { command, comment: "(by hand)", output: None, numbers_vary: false };
+            assert_eq!(example.fault(&sandbox), None, "{command}");
+        }
+    }
+}
+
+#[test]
 fn a_wrong_example_is_noticed() {
     let count = |block: &str| faults(&format!("\n```{block}\n```\n")).len();
     assert_eq!(count("console\n$ seq 4\n1\n...\n4"), 0);
