@@ -7,7 +7,7 @@ use super::cases::{PairingOptions, Probe};
 use super::exit::{self, Exit};
 use super::input::InputOptions;
 use super::options::TargetOptions;
-use super::publish::{OutputOptions, Publisher};
+use super::publish::{OutputOptions, Publisher, note};
 use crate::check::{Checked, check};
 use crate::header::{Header, Source};
 use crate::probe::Prober;
@@ -42,18 +42,16 @@ impl Check {
 
     /// Checks headers that have been read already.
     pub fn check(&self, sources: &[Source]) -> anyhow::Result<Exit> {
-        let publisher = Publisher::open_for(&self.targets, &self.output)?;
+        self.targets.count()?;
+        let (mut summary, mut exit) = (Summary::new(None, None), Exit::Clean);
+        let publisher = Publisher::begin(&self.output, &summary)?;
         let probers = match self.probers() {
             Ok(probers) => probers,
-            Err(error) => {
-                publisher.update(&Summary::new(None, None));
-                return self.input.untested(&error, sources, &self.targets);
-            }
+            Err(error) => return self.input.untested(&error, sources, &self.targets),
         };
 
         let on_target = |prober| sources.par_iter().map(|source| self.check_header(source, prober)).collect::<Vec<_>>();
         let results: Vec<_> = probers.par_iter().map(on_target).collect();
-        let (mut summary, mut exit) = (Summary { complete: true, ..Summary::new(None, None) }, Exit::Clean);
         for (prober, results) in probers.iter().zip(results) {
             exit = exit.max(self.add_target(prober, results, &mut summary));
         }
@@ -65,7 +63,6 @@ impl Check {
         }
         summary.complete = exit == Exit::Clean;
         if records == 0 {
-            // The folder must not go on showing an earlier run.
             publisher.update(&summary);
             return Ok(exit);
         }
@@ -88,7 +85,7 @@ impl Check {
         let (target, mut checked, mut exit) = (prober.compiler().target().name(), Checked::default(), Exit::Clean);
         let mut fail = |error: anyhow::Error| {
             let error = error.context(target.to_owned());
-            summary.notes.extend(format!("{error:#}").lines().next().map(str::to_owned));
+            summary.notes.extend(note(&error));
             exit = exit.max(exit::report(&error));
         };
         for result in results {

@@ -9,7 +9,7 @@ use super::cases::{CaseOptions, PairingOptions};
 use super::exit::{self, Exit};
 use super::options::TargetOptions;
 use super::progress::Progress;
-use super::publish::{OutputOptions, Publisher};
+use super::publish::{OutputOptions, Publisher, note};
 use super::replay;
 use crate::campaign::{Ending, fuzz};
 use crate::corpus::{self, Case, CaseError};
@@ -44,25 +44,25 @@ pub struct Fuzz {
 impl Fuzz {
     pub fn run(self) -> anyhow::Result<Exit> {
         let selection = self.cases.selection();
-        let named = self.targets.named(&self.targets.catalog()?)?.len();
+        let named = self.targets.count()?;
         let corpus = Case::collect(&self.corpus)?;
-        let (publisher, stop) = (Publisher::open_for(&self.targets, &self.output)?, exit::stop());
-        // From here on, the report in the folder is this run's.
         let start = Summary::new(Some(selection.seed), selection.shard);
         let mut stored = self.annotated(start.clone(), &start, &[]);
-        publisher.update(&stored);
+        let (publisher, stop) = (Publisher::begin(&self.output, &stored)?, exit::stop());
         let allowance = SET_UP + SET_UP_PER_TARGET * u32::try_from(named)?;
         stop.at(selection.deadline, allowance);
         let pairings = self.pairing.pairings(&self.targets).map_err(|error| {
             let error =
                 if stop.requested() { error.context("--time ended before the compilers were ready") } else { error };
-            publisher.update(&Summary { notes: vec![format!("{error:#}")], ..stored.clone() });
+            publisher.update(&Summary { notes: Vec::from_iter(note(&error)), ..stored.clone() });
             error
         })?;
         stop.at(None, Duration::ZERO);
 
         if let Err(error) = self.replay(&corpus, &pairings, &publisher, &mut stored) {
-            return Ok(publisher.finish(stored)?.max(exit::report(&error.into())));
+            let error = error.into();
+            stored.notes.extend(note(&error));
+            return Ok(publisher.finish(stored)?.max(exit::report(&error)));
         }
         publisher.update(&stored);
 

@@ -93,6 +93,11 @@ impl TargetOptions {
         Ok(named)
     }
 
+    /// How many targets are named. It shows a mistake in them before anything is written.
+    pub fn count(&self) -> anyhow::Result<usize> {
+        Ok(self.named(&self.catalog()?)?.len())
+    }
+
     /// The named targets, or else the default ones.
     pub fn chosen<'a>(&self, catalog: &'a Catalog) -> anyhow::Result<Vec<&'a Target>> {
         let named = self.named(catalog)?;

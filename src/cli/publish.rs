@@ -6,7 +6,7 @@ use std::sync::{Mutex, Once};
 use clap::Args;
 
 use super::exit::{self, Exit};
-use super::options::{Format, TargetOptions};
+use super::options::Format;
 use super::print::{emit, say};
 use crate::corpus::{self, CaseError};
 use crate::report::run;
@@ -31,6 +31,11 @@ pub struct OutputOptions {
     pub format: Format,
 }
 
+/// What a report keeps of an error.
+pub fn note(error: &anyhow::Error) -> Option<String> {
+    format!("{error:#}").lines().next().map(str::to_owned)
+}
+
 /// Has the output folder for the length of a run. Threads may share it.
 pub struct Publisher {
     folder: Mutex<OutputFolder>,
@@ -47,11 +52,10 @@ impl Publisher {
         Ok(Self { folder: Mutex::new(folder), known, format: options.format, warning: Once::new() })
     }
 
-    /// As [`Publisher::open`], for a run of compilers. A mistake in `targets` shows before the folder is made.
-    pub fn open_for(targets: &TargetOptions, options: &OutputOptions) -> anyhow::Result<Self> {
-        targets.named(&targets.catalog()?)?;
+    /// As [`Publisher::open`], for a run of compilers. From here on, the folder shows `start` and not an earlier run.
+    pub fn begin(options: &OutputOptions, start: &Summary) -> anyhow::Result<Self> {
         exit::stop();
-        Self::open(options)
+        Self::open(options).inspect(|publisher| publisher.update(start))
     }
 
     /// Tests the cases of the known findings again, and gives those that no longer reproduce.

@@ -37,10 +37,9 @@ pub struct Reduce {
 impl Reduce {
     pub fn run(self) -> anyhow::Result<Exit> {
         let input = InputOptions { headers: vec![self.header], all: true, only: self.only };
-        let (sources, publisher) = (input.sources()?, Publisher::open_for(&self.targets, &self.output)?);
-        let mut summary = Summary::new(None, None);
-        // From here on, the report in the folder is this run's.
-        publisher.update(&summary);
+        let (sources, mut summary) = (input.sources()?, Summary::new(None, None));
+        self.targets.count()?;
+        let publisher = Publisher::begin(&self.output, &summary)?;
         let pairings = match self.pairing.pairings(&self.targets) {
             Ok(pairings) => pairings,
             Err(error) => return input.untested(&error, &sources, &self.targets),

@@ -9,7 +9,7 @@ use clap::Args;
 use super::cases::{PairingOptions, Probe};
 use super::exit::{self, Exit};
 use super::options::TargetOptions;
-use super::publish::{OutputOptions, Publisher};
+use super::publish::{OutputOptions, Publisher, note};
 use crate::corpus::{self, Case};
 use crate::results::Summary;
 use crate::toolchain::CommandLine;
@@ -47,8 +47,7 @@ impl Replay {
             return Publisher::open(&self.output)?.finish(Summary { complete: true, ..summary });
         }
         let groups = self.groups(cases)?;
-        exit::stop();
-        let publisher = Publisher::open(&self.output)?;
+        let publisher = Publisher::begin(&self.output, &summary)?;
         // A target that is not installed here is no reason to leave out the others.
         let mut errors = Vec::new();
         for (compilers, cases) in groups {
@@ -56,6 +55,7 @@ impl Replay {
             publisher.update(&summary);
         }
         summary.complete = errors.is_empty();
+        summary.notes.extend(errors.iter().filter_map(note));
         let exit = publisher.finish(summary)?;
         Ok(errors.iter().map(exit::report).fold(exit, Exit::max))
     }

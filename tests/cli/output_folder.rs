@@ -75,3 +75,15 @@ fn a_run_that_compared_nothing_does_not_pass() {
     sandbox.store("run", &Summary { targets: Vec::new(), ..summary("0/1", &[]) });
     sandbox.run("merge run", 3).says("nothing was compared");
 }
+
+#[test]
+fn no_run_goes_on_showing_the_report_of_an_earlier_one() {
+    for command in ["check a.h", "reduce a.h", "replay a.h", "fuzz --count 1"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.h", "struct s { int i; };\n");
+        sandbox.run("check a.h -t i686-gcc", 0);
+        sandbox.script("cc", "cp layoutsmith.out/report.json seen.json");
+        sandbox.run(&format!("{command} -t i686-gcc --cc ./cc"), 3);
+        assert_eq!(sandbox.json("seen.json")["complete"], false, "{command}");
+    }
+}
