@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::recordings::{self, Recordings, Witness};
 use crate::abi::Abi;
-use crate::ctype::{Subject, Unit};
+use crate::ctype::Subject;
 use crate::header::{Header, ReadError};
 use crate::results::{Finding, Replayed};
 use crate::store::{StoreError, file};
@@ -26,12 +26,15 @@ pub enum CaseError {
     /// Its header does not parse.
     #[error(transparent)]
     Header(#[from] ReadError),
+    /// A record of it has no layout on this target, for this reason.
+    #[error("{0}: {1}")]
+    NoLayout(String, String),
     /// The path, and what is wrong with it.
     #[error("{0} {1}")]
     Unfit(PathBuf, String),
     /// A compiler failed at this task.
     #[error("cannot {0}")]
-    Tool(String, #[source] Box<ToolError>),
+    Tool(Box<str>, #[source] ToolError),
 }
 
 /// A self-contained header, and what is known of it.
@@ -104,7 +107,7 @@ impl Case {
     }
 
     /// Its declarations, as a target with this ABI reads them.
-    pub fn parse(&self, abi: &Abi) -> Result<Unit, CaseError> {
+    pub fn parse(&self, abi: &Abi) -> Result<Header, CaseError> {
         let header = Header::parse(&self.path.display().to_string(), &self.text, abi).map_err(|error| {
             let advice = "help: make it self-contained, or test it with `layoutsmith check`";
             let refusal = format!("needs a preprocessor, which a stored case must not: {error}\n  {advice}");
@@ -118,7 +121,7 @@ impl Case {
             return Err(CaseError::Unfit(self.path.clone(), refusal + "\n  help: test it with `layoutsmith check`"));
         }
         let empty = || CaseError::Unfit(self.path.clone(), "defines no struct or union that has a name".to_owned());
-        Some(header.unit).filter(|unit| unit.subjects().next().is_some()).ok_or_else(empty)
+        Some(header).filter(|header| header.unit.subjects().next().is_some()).ok_or_else(empty)
     }
 
     /// Whether it is news if this compiler fails on it: not unless its target is known to accept it.

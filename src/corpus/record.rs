@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Case, CaseError, Outcome, RecordedLayout, Witness};
+use crate::header::Header;
 use crate::probe::{Method, Prober};
 use crate::toolchain::{Compiler, Failure};
 
@@ -12,9 +13,9 @@ use crate::toolchain::{Compiler, Failure};
 /// layouts are read from the object file.
 pub fn record(cases: &mut [Case], compilers: Vec<Compiler>) -> Result<(), CaseError> {
     let probers = compilers.into_par_iter().map(|compiler| Prober::new(compiler, Some(Method::Object)));
-    let probers: Vec<_> =
-        probers.collect::<Result<_, _>>().map_err(|it| CaseError::Tool("record".into(), it.into()))?;
+    let probers: Vec<_> = probers.collect::<Result<_, _>>().map_err(|it| CaseError::Tool("record".into(), it))?;
     cases.par_iter_mut().try_for_each(|case| {
+        ensure_readable(case, &probers)?;
         let observed = probers.par_iter().map(|prober| Ok((Witness::of(prober.compiler()), observe(case, prober)?)));
         let observed = observed.collect::<Result<Vec<_>, CaseError>>()?;
         case.recordings.extend(observed);
@@ -22,10 +23,21 @@ pub fn record(cases: &mut [Case], compilers: Vec<Compiler>) -> Result<(), CaseEr
     })
 }
 
+/// A text that has no layouts yet, and that is not C on any of these targets, would be a case that tests nothing.
+fn ensure_readable(case: &Case, probers: &[Prober]) -> Result<(), CaseError> {
+    let mut readings = probers.iter().map(|prober| case.parse(&prober.compiler().abi()));
+    match readings.next() {
+        Some(Err(error)) if !case.recordings.values().any(Outcome::has_layouts) && readings.all(|it| it.is_err()) => {
+            Err(error)
+        }
+        _ => Ok(()),
+    }
+}
+
 fn observe(case: &Case, prober: &Prober) -> Result<Outcome, CaseError> {
     let compiler = prober.compiler();
-    let failed = |failure| CaseError::Tool(format!("record {}", case.path.display()), compiler.broken(failure).into());
-    let observed = case.parse(&compiler.abi()).and_then(|unit| {
+    let failed = |failure| CaseError::Tool(format!("record {}", case.path.display()).into(), compiler.broken(failure));
+    let observed = case.parse(&compiler.abi()).and_then(|Header { unit, .. }| {
         let subjects: Vec<_> = unit.subjects().collect();
         let layouts = match prober.observe_text(&case.text, &unit, &subjects) {
             Err(Failure::Crashed(_) | Failure::Unusable(_)) => return Ok(Outcome::Unusable),

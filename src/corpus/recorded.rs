@@ -75,7 +75,7 @@ fn compare(
         return Ok((!agree(&expected, &observed)).then(|| Finding { count: 1, known: false, ..finding.clone() }));
     }
     let abi = witness.abi(target);
-    let unit = case.parse(&abi)?;
+    let unit = case.parse(&abi)?.unit;
     let predicted = Layouts::of(&unit, &abi).predict_all(&unit);
     if predicted.as_ref().is_ok_and(|predicted| agree(predicted, &observed)) {
         return Ok(None);

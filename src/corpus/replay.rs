@@ -9,8 +9,10 @@ use rayon::prelude::*;
 use super::{Case, CaseError, Witness};
 use crate::ctype::Unit;
 use crate::header::Header;
+use crate::model::Fault;
 use crate::results::{Finding, Stale, Summary, TargetSummary, Verdict};
 use crate::store::{Known, KnownFindings};
+use crate::toolchain::Failure;
 use crate::triage::Pairing;
 
 /// What one pairing made of the cases.
@@ -56,25 +58,39 @@ fn try_cases(cases: &[Case], pairing: &Pairing) -> Result<Trial, CaseError> {
     let mut parsed = Vec::new();
     for (index, case) in cases.iter().enumerate() {
         match case.parse(&pairing.rig.abi) {
-            Ok(unit) => parsed.push((index, unit)),
+            Ok(header) => parsed.push((index, header)),
             Err(CaseError::Header(_)) if !must_compile(case) => {}
             Err(error) => return Err(error),
         }
     }
 
-    let failed = |failure| CaseError::Tool("replay".into(), pairing.rig.compiler().broken(failure).into());
-    let results = pairing.agreement(&parsed.iter().map(|(_, unit)| unit).collect::<Vec<_>>()).map_err(failed)?;
+    let failed = |failure| CaseError::Tool("replay".into(), pairing.rig.compiler().broken(failure));
+    let units: Vec<_> = parsed.iter().map(|(_, header)| &header.unit).collect();
+    let results = pairing.agreement(&units).map_err(failed)?;
     let (mut verdicts, mut tested) = (vec![Verdict::Skipped; cases.len()], Vec::new());
-    for ((index, unit), result) in parsed.into_iter().zip(results) {
-        if must_compile(&cases[index]) || result.is_ok() {
+    for ((index, header), result) in parsed.into_iter().zip(results) {
+        if let Some(fault) = own_fault(&header, &result) {
+            if must_compile(&cases[index]) {
+                return Err(CaseError::NoLayout(pairing.rig.name().to_owned(), fault));
+            }
+        } else if must_compile(&cases[index]) || result.is_ok() {
             verdicts[index] = if result == Ok(true) { Verdict::Agrees } else { Verdict::Differs };
-            tested.push(unit);
+            tested.push(header.unit);
         }
     }
     let (counts, findings) = pairing.examine(&tested).map_err(failed)?;
     // Stored cases do not set out to reach every rule.
     let counts = TargetSummary { seconds: start.elapsed().as_secs_f64(), rules: Default::default(), ..counts };
     Ok(Trial { verdicts, counts, findings })
+}
+
+/// Why `result` says nothing of the compiler: the reprint lacks what is not modelled, or the model rejects it too.
+fn own_fault(header: &Header, result: &Result<bool, Failure>) -> Option<String> {
+    let (model, is_rejected) = (header.layouts(), matches!(result, Err(Failure::Rejected(_))));
+    header.unit.subjects().find_map(|subject| {
+        let error = model.measure(&subject.ty()).err()?;
+        (is_rejected || matches!(error.fault(), Fault::Unmodelled(_))).then(|| header.unmodelled(subject, &error))
+    })
 }
 
 /// The known findings whose cases these pairings now agree on.
@@ -90,9 +106,9 @@ fn stale_on(known: &KnownFindings, pairing: &Pairing) -> Result<Vec<Stale>, Case
         let name = format!("the case of known finding {}", entry.id);
         cases.push((entry, Header::parse(&name, text.as_bytes(), &pairing.rig.abi)?.unit));
     }
-    let results = pairing.agreement(&cases.iter().map(|(_, unit)| unit).collect::<Vec<_>>()).map_err(|failure| {
-        CaseError::Tool("test the known findings".into(), pairing.rig.compiler().broken(failure).into())
-    })?;
+    let results = pairing
+        .agreement(&cases.iter().map(|(_, unit)| unit).collect::<Vec<_>>())
+        .map_err(|failure| CaseError::Tool("test the known findings".into(), pairing.rig.compiler().broken(failure)))?;
     let agreeing = cases.iter().zip(results).filter(|(_, result)| *result == Ok(true));
     let stale =
         |entry: &Known| Stale { id: entry.id.clone(), target: line.target.clone(), reason: entry.reason.clone() };

@@ -115,10 +115,19 @@ fn what_cannot_be_a_case_is_refused_and_nothing_is_written() {
     sandbox.run("record includes.h --into corpus -t i686-gcc", 2).says("needs a preprocessor");
     sandbox.write("empty.h", "enum e { E };\n");
     sandbox.run("record empty.h --into corpus -t i686-gcc", 2).says("defines no struct or union");
+    sandbox.write("typo.h", "struct s { int i j; };\n");
+    sandbox.run("record typo.h --into corpus -t i686-gcc", 2).says("typo.h:1");
     assert!(!sandbox.path("corpus").exists());
 
     sandbox.write("sample.h", SAMPLE);
     sandbox.write("corpus/sample.h", "struct mine { int i; };\n");
     sandbox.run("record sample.h --into corpus -t i686-gcc", 2).says("exists, with another text");
     assert_eq!(sandbox.read("corpus/sample.h"), "struct mine { int i; };\n");
+}
+
+#[test]
+fn a_broken_compiler_is_not_taken_for_a_bad_case() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sample.h", SAMPLE);
+    sandbox.run("record sample.h -t i686-gcc --cc true", 3).says("cannot record");
 }

@@ -111,3 +111,15 @@ fn a_case_that_is_too_large_to_probe_is_refused() {
         sandbox.run(&format!("{command} a.h -t i686-gcc"), 2).says("`struct big`, which is larger than 16 MiB");
     }
 }
+
+#[test]
+fn a_case_that_has_no_layout_is_bad_input_and_no_finding() {
+    let sandbox = Sandbox::new();
+    for member in ["char a[1 / 0]", "int a : 33", "_Decimal64 a"] {
+        sandbox.write("a.h", format!("struct s {{ {member}; }};"));
+        sandbox.run("replay a.h -t i686-gcc", 2).says("a.h:1: `struct s` cannot be laid out");
+        let report = sandbox.json("layoutsmith.out/report.json");
+        assert_eq!(report["findings"], json!([]));
+        assert!(report["notes"].to_string().contains("cannot be laid out"), "{report:#}");
+    }
+}
