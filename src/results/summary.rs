@@ -71,6 +71,8 @@ impl Summary {
         let idle: Vec<_> = self.targets.iter().filter(|on| on.cases == 0).map(|on| on.target.as_str()).collect();
         if !self.complete {
             Some("the run is not complete".to_owned())
+        } else if self.contradiction().is_some() {
+            Some("a difference was seen that did not show again, so a compiler's answers vary".to_owned())
         } else if self.new_findings().next().is_none() && self.targets.iter().all(|target| target.records == 0) {
             Some("nothing was compared".to_owned())
         } else {

@@ -183,3 +183,14 @@ fn a_const_variable_is_a_bound_under_clang() {
     sandbox.write("a.h", format!("{header} struct s {{ char a[n], b[E]; int c : m; }};"));
     sandbox.run("check a.h -t x86_64-clang -t msp430-clang", 0);
 }
+
+#[test]
+fn a_difference_that_does_not_show_again_is_no_pass() {
+    // `check` compiles a record twice before it minimizes it, and `replay` once.
+    for (command, wrong) in [("check", 2), ("replay", 1)] {
+        let action = format!(r#"echo >> runs; [ $(wc -l < runs) -gt {wrong} ] || set -- "$@" -malign-double"#);
+        let sandbox = crate::wrapper::failing_on("fickle", &action);
+        sandbox.write("a.h", "struct s { char tag; double fickle; };\n");
+        sandbox.run(&format!("{command} a.h -t i686-gcc --cc ./cc"), 3).says("did not show again");
+    }
+}
