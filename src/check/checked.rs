@@ -27,6 +27,8 @@ pub(super) struct Differing {
     pub title: String,
     /// It and the types that it holds.
     pub case: Unit,
+    /// A shortened copy of that, if it is too large to probe.
+    pub stand_in: Option<Unit>,
     pub expected: NamedLayout,
     pub observed: NamedLayout,
     /// What the compiler's code got wrong, if it is that and not its constants.
@@ -56,7 +58,7 @@ impl Checked {
 
     /// A minimized finding for each cause of the differences.
     pub fn findings(&self, pairing: &Pairing) -> Result<Vec<Finding>, Failure> {
-        let cases: Vec<_> = self.differing.iter().map(|record| &record.case).collect();
+        let cases: Vec<_> = self.differing.iter().map(Differing::reprint).collect();
         let mut model = Layouts::new(&pairing.rig.abi);
         let outcomes = sift(&cases, &mut |batch| pairing.compare(batch, &mut model))?;
         let (mut reproduced, mut findings) = (Vec::new(), Vec::new());
@@ -66,7 +68,7 @@ impl Checked {
                 Err(failure) => matches!(failure, Failure::Miscompiled(_)),
             };
             if reproduces {
-                reproduced.push(record.case.clone());
+                reproduced.push(record.reprint().clone());
             } else {
                 findings.push(record.only_in_text(pairing));
             }
@@ -85,8 +87,15 @@ impl Checked {
 }
 
 impl Differing {
+    fn reprint(&self) -> &Unit {
+        self.stand_in.as_ref().unwrap_or(&self.case)
+    }
+
     fn only_in_text(&self, pairing: &Pairing) -> Finding {
-        let cause = format!("{} differs in the header but not in a reprint, so it was misread", self.title);
+        let cause = match self.stand_in {
+            Some(_) => format!("{} differs, but is too large to minimize, and a shortened copy agrees", self.title),
+            None => format!("{} differs in the header but not in a reprint, so it was misread", self.title),
+        };
         self.finding(&pairing.rig.prober, cause)
     }
 

@@ -7,7 +7,7 @@ use std::mem::discriminant;
 use std::time::Instant;
 
 use super::checked::{Checked, Differing};
-use super::shortened::{bit_fields, is_huge, shortened, without_bit_fields};
+use super::shortened::{bit_fields, is_huge, is_huge_reprint, shortened, without_bit_fields};
 use crate::compare::first_difference;
 use crate::ctype::{Layout, Subject, Unit};
 use crate::header::{Header, Source};
@@ -67,9 +67,7 @@ impl Checker<'_> {
     fn all(&mut self, subjects: &[Subject]) -> Result<(), Failure> {
         let (unit, model) = (&self.header.unit, self.header.layouts());
         let short = LazyCell::new(|| shortened(unit, &model));
-        let case = |(subject, layout): &Prediction| {
-            slice(if is_huge(layout, bit_fields(unit, *subject), &model) { &short } else { unit }, *subject)
-        };
+        let short = |subject| slice(&short, subject);
 
         let (mut whole, mut in_parts) = (Vec::new(), Vec::new());
         for &subject in subjects {
@@ -83,10 +81,12 @@ impl Checker<'_> {
         if self.observe(unit, &whole, &mut observed)? {
             for (prediction, observed) in whole.iter().zip(observed) {
                 if let Some(observed) = observed {
-                    self.compare(prediction, &observed, || case(prediction));
+                    let (subject, layout) = prediction;
+                    let stand_in = || is_huge_reprint(unit, *subject, layout, &model).then(|| short(*subject));
+                    self.compare(prediction, &observed, stand_in);
                 }
             }
-            self.in_parts(&in_parts, &model, case)?;
+            self.in_parts(&in_parts, &model, short)?;
         }
         Ok(())
     }
@@ -119,7 +119,7 @@ impl Checker<'_> {
                 let [(subject, layout)] = records else { return self.observe_halves(unit, records, into) };
                 let (title, case, named) = (self.title(*subject), slice(unit, *subject), layout.named(unit, *subject));
                 let (expected, observed, fault) = (named.clone(), named, Some(fault));
-                self.checked.differing.push(Differing { title, case, expected, observed, fault });
+                self.checked.differing.push(Differing { title, case, stand_in: None, expected, observed, fault });
                 self.checked.records += 1;
                 into.push(None);
                 return Ok(true);
@@ -168,13 +168,13 @@ impl Checker<'_> {
         &mut self,
         records: &[Prediction],
         model: &Layouts,
-        case: impl Fn(&Prediction) -> Unit,
+        short: impl Fn(Subject) -> Unit,
     ) -> Result<(), Failure> {
         let (unit, mut tables) = (&self.header.unit, Vec::new());
         if records.is_empty() || !self.observe(&without_bit_fields(unit), records, &mut tables)? {
             return Ok(());
         }
-        let cases: Vec<_> = records.iter().map(case).collect();
+        let cases: Vec<_> = records.iter().map(|(subject, _)| short(*subject)).collect();
         let reprints = self.prober.observe(&Vec::from_iter(&cases)).map_err(|batch| batch.failure)?;
         for (((prediction, table), case), reprint) in records.iter().zip(tables).zip(cases).zip(reprints) {
             let (Some(table), (subject, expected)) = (table, prediction) else { continue };
@@ -195,23 +195,36 @@ impl Checker<'_> {
                 Some((expected.named(&case, subject), observed.named(&case, subject)))
             });
             match short_difference {
-                None => self.compare(prediction, &observed, || case),
+                None => self.compare(prediction, &observed, || Some(case)),
                 Some((expected, observed)) => {
                     self.checked.records += 1;
-                    self.checked.differing.push(Differing { title, case, expected, observed, fault: None });
+                    self.checked.differing.push(Differing {
+                        title,
+                        case,
+                        stand_in: None,
+                        expected,
+                        observed,
+                        fault: None,
+                    });
                 }
             }
         }
         Ok(())
     }
 
-    fn compare(&mut self, (subject, expected): &Prediction, observed: &Layout, case: impl FnOnce() -> Unit) {
+    fn compare(
+        &mut self,
+        (subject, expected): &Prediction,
+        observed: &Layout,
+        stand_in: impl FnOnce() -> Option<Unit>,
+    ) {
         self.checked.records += 1;
         if first_difference(expected, observed).is_some() {
             let [expected, observed] = [expected, observed].map(|layout| layout.named(&self.header.unit, *subject));
             self.checked.differing.push(Differing {
                 title: self.title(*subject),
-                case: case(),
+                case: slice(&self.header.unit, *subject),
+                stand_in: stand_in(),
                 expected,
                 observed,
                 fault: None,

@@ -1,6 +1,6 @@
 //! Shrinks a user's header to a minimal case for each cause.
 
-use super::shortened::{bit_fields, is_huge};
+use super::shortened::is_huge_reprint;
 use crate::ctype::{Subject, Unit};
 use crate::header::Header;
 use crate::reduce::{slice, slice_all};
@@ -22,7 +22,7 @@ pub fn reduce(header: &Header, subjects: &[Subject], pairing: &Pairing) -> Resul
     let (mut probed, mut huge) = (Vec::new(), Vec::new());
     for &subject in subjects {
         match model.predict(unit, subject) {
-            Ok(layout) if is_huge(&layout, bit_fields(unit, subject), &model) => huge.push(subject),
+            Ok(layout) if is_huge_reprint(unit, subject, &layout, &model) => huge.push(subject),
             Ok(_) => probed.push(subject),
             Err(_) => {}
         }

@@ -1,7 +1,8 @@
 //! Stands in for records that are too large to make objects of, as a probe of their bit-fields must.
 
-use crate::ctype::{Attribute, Layout, Member, Scalar, Subject, Type, Unit};
+use crate::ctype::{Attribute, Layout, Member, Record, Scalar, Subject, Type, Unit};
 use crate::model::{Layouts, Measure};
+use crate::reduce::slice;
 
 /// The most bytes that the images of one record may take.
 const IMAGE_BUDGET: u64 = 1 << 20;
@@ -19,6 +20,12 @@ pub(super) fn bit_fields(unit: &Unit, subject: Subject) -> u64 {
 pub(super) fn is_huge(layout: &Layout, bit_fields: u64, model: &Layouts) -> bool {
     let (size, is_small_machine) = (layout.size.bytes(), model.abi().pointer.size().bytes() <= 2);
     size.saturating_mul(bit_fields.max(1)) > IMAGE_BUDGET || is_small_machine && size > SMALL_MACHINE_LIMIT
+}
+
+/// Whether a reprint of a record with this layout is too large to probe. With no bit-field in it, none is.
+pub(super) fn is_huge_reprint(unit: &Unit, subject: Subject, layout: &Layout, model: &Layouts) -> bool {
+    let has_bit_fields = |record: &Record| record.members.iter().any(|member| member.width.is_some());
+    is_huge(layout, bit_fields(unit, subject), model) && slice(unit, subject).records.iter().any(has_bit_fields)
 }
 
 /// `unit` with no name on any bit-field, so that a probe asks only for sizes and offsets.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use crate::fixture::Sandbox;
-use crate::wrapper::{HANG, failing_on};
+use crate::wrapper::{HANG, adding, failing_on};
 
 /// Checks one of `tests/headers`, in which each target must find at least `records` and no difference.
 #[track_caller]
@@ -189,8 +189,19 @@ fn a_difference_that_does_not_show_again_is_no_pass() {
     // `check` compiles a record twice before it minimizes it, and `replay` once.
     for (command, wrong) in [("check", 2), ("replay", 1)] {
         let action = format!(r#"echo >> runs; [ $(wc -l < runs) -gt {wrong} ] || set -- "$@" -malign-double"#);
-        let sandbox = crate::wrapper::failing_on("fickle", &action);
+        let sandbox = failing_on("fickle", &action);
         sandbox.write("a.h", "struct s { char tag; double fickle; };\n");
         sandbox.run(&format!("{command} a.h -t i686-gcc --cc ./cc"), 3).says("did not show again");
     }
+}
+
+#[test]
+fn a_difference_in_a_long_array_is_not_blamed_on_the_reader() {
+    let sandbox = adding("-fshort-enums");
+    sandbox.write("plain.h", "enum e { E };\nstruct s { enum e a[1 << 20]; };\n");
+    sandbox.run("check plain.h -t i686-gcc --cc ./cc", 1).prints("as if enums were as small as possible");
+    sandbox.run("reduce plain.h -t arm-gcc --against arm-clang", 1).prints("as if enums were as small as possible");
+
+    sandbox.write("bits.h", "enum e { E };\nstruct s { enum e a[1 << 20]; int b : 3; };\n");
+    sandbox.run("check bits.h -t i686-gcc --cc ./cc", 1).prints("too large to minimize").prints("a[1048576]");
 }
