@@ -114,7 +114,7 @@ impl PairingOptions {
         );
         let overrides = Overrides { flags: options.overrides().flags, ..Overrides::default() };
         let mut compilers = options.compilers()?;
-        compilers.extend(other.map(|target| Compiler::find(target, &overrides, &options.launcher())).transpose()?);
+        compilers.extend(other.map(|target| Compiler::find(target, &overrides, &options.launcher()?)).transpose()?);
         let rigs: Vec<_> = compilers.into_par_iter().map(|compiler| Rig::new(compiler, self.probe.method())).collect();
         let mut rigs = rigs.into_iter().collect::<Result<Vec<_>, _>>()?;
         let against = self.against.as_ref().and_then(|_| rigs.pop());

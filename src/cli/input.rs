@@ -54,7 +54,8 @@ impl InputOptions {
         if exit != Exit::CannotTest {
             return Ok(exit);
         }
-        let (catalog, overrides, launcher) = (options.catalog()?, options.overrides(), options.launcher());
+        let Ok(launcher) = options.launcher() else { return Ok(exit) };
+        let (catalog, overrides) = (options.catalog()?, options.overrides());
         let (mut records, mut all_read) = (0, true);
         for target in options.chosen(&catalog)? {
             let command = overrides.command(target).unwrap_or_else(|_| overrides.flags.iter().collect());

@@ -1,6 +1,7 @@
 //! `layoutsmith learn`
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 use super::cases::fresh_seed;
 use super::exit::Exit;
@@ -17,6 +18,7 @@ use crate::toolchain::{CommandLine, Overrides};
   layoutsmith learn old-arm --cc 'arm-none-eabi-gcc -mabi=apcs-gnu' --run qemu-arm")]
 pub struct Learn {
     /// The name of the new target
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
     name: String,
     /// The compiler command; it needs to do no more than -c
     #[arg(long, value_name = "CMD ARGS", value_parser = CommandLine::parse)]
@@ -53,7 +55,7 @@ impl Learn {
             count: self.count,
             features: self.features,
         };
-        let learned = learn(&request, &self.children.launcher(), |step| say(step))?;
+        let learned = learn(&request, &self.children.launcher()?, |step| say(step))?;
         emit_listing(&report::learn::learned(&self.name, &learned), self.format)?;
         say(format!("{}\n{}", learned.verdict(), learned.shortcomings()).trim_end());
         Ok(if learned.is_exact() { Exit::Clean } else { Exit::Differs })

@@ -128,13 +128,13 @@ impl TargetOptions {
     }
 
     /// See [`ChildOptions::launcher`].
-    pub fn launcher(&self) -> Launcher {
+    pub fn launcher(&self) -> Result<Launcher, ToolError> {
         self.children.launcher()
     }
 
     /// The compilers of the named targets, which must all be there, or else of the default ones that are.
     pub fn compilers(&self) -> anyhow::Result<Vec<Compiler>> {
-        let (catalog, overrides, launcher) = (self.catalog()?, self.overrides(), self.launcher());
+        let (catalog, overrides, launcher) = (self.catalog()?, self.overrides(), self.launcher()?);
         let find = |target| Compiler::find(target, &overrides, &launcher);
         let (mut compilers, mut missing) = (Vec::new(), Vec::new());
         for found in self.chosen(&catalog)?.into_par_iter().map(find).collect::<Vec<_>>() {
@@ -156,17 +156,20 @@ pub struct ChildOptions {
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     jobs: Option<u16>,
     /// How long one run of a compiler or probe may take [default: 20s]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    #[arg(long, value_name = "TIME", value_parser = time_limit)]
     timeout: Option<Duration>,
 }
 
 impl ChildOptions {
     /// Sets up the worker threads and the signal handlers, and gives what runs children.
-    pub fn launcher(&self) -> Launcher {
-        if let Some(jobs) = self.jobs {
-            // It fails only if the pool is set up already.
-            let _ = rayon::ThreadPoolBuilder::new().num_threads(jobs.into()).build_global();
-        }
-        Launcher::new(exit::stop(), self.timeout.unwrap_or(Launcher::DEFAULT_TIME_LIMIT))
+    pub fn launcher(&self) -> Result<Launcher, ToolError> {
+        static WORKERS: OnceLock<Result<(), ToolError>> = OnceLock::new();
+        let start = || rayon::ThreadPoolBuilder::new().num_threads(self.jobs.map_or(0, usize::from)).build_global();
+        WORKERS.get_or_init(|| start().map_err(|error| ToolError::Workers(error.to_string()))).clone()?;
+        Ok(Launcher::new(exit::stop(), self.timeout.unwrap_or(Launcher::DEFAULT_TIME_LIMIT)))
     }
+}
+
+fn time_limit(text: &str) -> anyhow::Result<Duration> {
+    Some(humantime::parse_duration(text)?).filter(|time| !time.is_zero()).context("nothing can finish in no time")
 }

@@ -40,20 +40,20 @@ impl Targets {
         } else if self.features {
             features()
         } else {
-            self.statuses(&if named.is_empty() { catalog.targets().collect() } else { named })
+            self.statuses(&if named.is_empty() { catalog.targets().collect() } else { named })?
         };
         emit_listing(&listing, self.format)?;
         Ok(Exit::Clean)
     }
 
-    fn statuses(&self, targets: &[&Target]) -> Listing {
-        let (launcher, overrides) = (self.options.launcher(), self.options.overrides());
+    fn statuses(&self, targets: &[&Target]) -> anyhow::Result<Listing> {
+        let (launcher, overrides) = (self.options.launcher()?, self.options.overrides());
         let status = |target: &&Target| {
             Status::new(
                 target,
                 Compiler::find(target, &overrides, &launcher).and_then(|compiler| Prober::new(compiler, None)),
             )
         };
-        statuses(&targets.par_iter().map(status).collect::<Vec<_>>())
+        Ok(statuses(&targets.par_iter().map(status).collect::<Vec<_>>()))
     }
 }

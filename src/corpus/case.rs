@@ -99,8 +99,8 @@ impl Case {
     /// Writes its recordings, and its header if that is not there yet.
     pub fn save(&self) -> Result<(), StoreError> {
         if !self.path.exists() {
-            let folder = self.path.with_file_name(".");
-            fs::create_dir_all(folder.components().as_path()).map_err(|error| StoreError::Write(folder, error))?;
+            let folder = self.path.parent().unwrap_or(&self.path);
+            fs::create_dir_all(folder).map_err(|error| StoreError::Write(folder.to_owned(), error))?;
             file::replace(&self.path, &self.text)?;
         }
         recordings::save(&self.path.with_extension(RECORDINGS), &self.text, &self.recordings)

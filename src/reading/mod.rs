@@ -30,7 +30,7 @@ pub struct Reading<'a> {
     pub holds_from: Option<Version>,
     sources: &'a [Source],
     overrides: Overrides,
-    launcher: Box<dyn Fn() -> Launcher + 'a>,
+    launcher: Box<dyn Fn() -> Result<Launcher, ToolError> + 'a>,
     command: CommandLine,
     compiler: OnceCell<Result<Compiler, ToolError>>,
 }
@@ -42,7 +42,7 @@ impl<'a> Reading<'a> {
         catalog: &Catalog,
         sources: &'a [Source],
         overrides: Overrides,
-        launcher: impl Fn() -> Launcher + 'a,
+        launcher: impl Fn() -> Result<Launcher, ToolError> + 'a,
     ) -> Result<Self, ReadingError> {
         let name = target.name();
         let command = match overrides.command(target) {
@@ -74,7 +74,7 @@ impl<'a> Reading<'a> {
 
     /// The target's compiler, found on first use.
     fn compiler(&self) -> Result<&Compiler, ToolError> {
-        let find = || Compiler::find(self.target, &self.overrides, &(self.launcher)());
+        let find = || Compiler::find(self.target, &self.overrides, &(self.launcher)()?);
         self.compiler.get_or_init(find).as_ref().map_err(ToolError::clone)
     }
 

@@ -96,6 +96,9 @@ pub enum ToolError {
     /// Something other than the compiler ended its work.
     #[error("{0} cannot be tested: {1}")]
     Halted(String, Failure),
+    /// The threads that run compilers cannot be started, for this reason.
+    #[error("cannot start the workers: {0}\n  help: ask for fewer with -j")]
+    Workers(String),
     /// A probe that must run cannot.
     #[error("{target} cannot run its probes: {reason}\n  help: {}read them from the object file with --probe object", .package.as_ref().map_or(String::new(), |package| format!("{}, or ", install(Some(package)))))]
     CannotRun {

@@ -166,9 +166,13 @@ impl Scratch<'_> {
 
         let (finished, running) = mpsc::channel::<()>();
         let status = std::thread::scope(|scope| {
-            let patrol = scope.spawn(move || self.patrol(&running));
+            let patrol = std::thread::Builder::new().spawn_scoped(scope, move || self.patrol(&running));
+            if patrol.is_err() {
+                self.workspace.kill();
+            }
             let status = child.wait();
             drop(finished);
+            let patrol = patrol.map_err(|error| Failure::System(format!("cannot start a thread: {error}")))?;
             patrol.join().expect("the patrol does not panic").map(|()| status)
         })??;
         if status.success() { self.read("stdout") } else { Err(self.classify(status)?) }

@@ -122,3 +122,13 @@ fn a_closed_pipe_changes_neither_the_exit_code_nor_the_output_folder() {
     let kept = sandbox.json("layoutsmith.out/report.json");
     assert_eq!(only_finding(&kept)["id"], only_finding(&report(&sandbox, "fuzz --seed 1 --count 100"))["id"]);
 }
+
+#[test]
+fn options_that_cannot_work_are_refused_with_the_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.run("fuzz --timeout 0s", 2).says("nothing can finish in no time");
+    sandbox.run("learn '' --cc gcc", 2).says("<NAME>");
+    // No machine has the memory for such stacks.
+    let mut starved = sandbox.command("fuzz -t i686-gcc -j 2");
+    Outcome::of(starved.env("RUST_MIN_STACK", (1u64 << 60).to_string()), 3).says("fewer with -j");
+}
