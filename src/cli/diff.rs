@@ -6,7 +6,7 @@ use clap::Args;
 use super::exit::Exit;
 use super::input::InputOptions;
 use super::options::{Format, TargetOptions};
-use super::print::emit;
+use super::print::{emit, wants_colour};
 use super::reading;
 use crate::report::layout::DiffReport;
 
@@ -38,7 +38,7 @@ impl Diff {
         let sheets = reading::sheets(&readings, &input)?;
         let report = DiffReport::of([&sheets[0], &sheets[1]]);
         emit(|out| match format {
-            Format::Text => report.write_text(out),
+            Format::Text => report.write_text(out, wants_colour()),
             Format::Json => report.write_json(out),
         })?;
         let exit = if report.differs() { Exit::Differs } else { Exit::Clean };

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::exit::Exit;
 use super::input::InputOptions;
 use super::options::TargetOptions;
-use super::print::{emit, emit_plain, say};
+use super::print::{emit, say, wants_colour};
 use super::reading;
 use crate::instance::{Instance, InstanceError};
 use crate::reading::Reading;
@@ -88,7 +88,7 @@ impl Layout {
         if let Some(address) = *address {
             sheets.iter().flatten().try_for_each(|sheet| check_address(sheet, address))?;
         }
-        let options = Options { explain: *explain, address: *address };
+        let options = Options { explain: *explain, address: *address, colour: wants_colour() };
         let samples = value.as_ref().map(|value| samples(&readings, &sheets, value)).transpose()?;
         let write = |out: &mut dyn Write| match (format, &samples) {
             (View::Json, Some(samples)) => view::write_values_json(out, samples),
@@ -102,7 +102,7 @@ impl Layout {
                 view::write_asserts(out, sheet, targets[0].family(), |name| macros.contains(name))
             }),
         };
-        if *format == View::Text { emit(write) } else { emit_plain(write) }?;
+        emit(write)?;
         let exit = reading::report_faults(&readings, &sheets);
         // The process is about to end, and freeing a large header piece by piece would take a tenth of its time.
         drop(sheets);

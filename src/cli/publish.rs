@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::exit::{self, Exit};
 use super::options::Format;
-use super::print::{emit, say};
+use super::print::{emit_text, say};
 use crate::corpus::{self, CaseError};
 use crate::report::run;
 use crate::results::{Stale, Summary};
@@ -79,7 +79,7 @@ impl Publisher {
             Format::Text => run::text(&summary, written.as_deref().ok()),
             Format::Json => summary.to_json(),
         };
-        let printed = emit(|out| out.write_all(text.as_bytes())).map_err(|error| error.to_string());
+        let printed = emit_text(&text).map_err(|error| error.to_string());
         let faults = [written.err().map(|error| error.to_string()), printed.err(), summary.shortfall()];
         let faults: Vec<_> = faults.into_iter().flatten().collect();
         faults.iter().for_each(|fault| say(format_args!("error: {}", run::printable(fault))));

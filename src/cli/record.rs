@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::exit::Exit;
 use super::options::TargetOptions;
-use super::print::{emit, say};
+use super::print::{emit_text, say};
 use crate::corpus::{self, Case};
 use crate::report::run::printable;
 use crate::results::Finding;
@@ -97,6 +97,6 @@ fn record(cases: &mut [Case], targets: &TargetOptions) -> anyhow::Result<Exit> {
         let usable = case.recordings.values().filter(|outcome| outcome.has_layouts()).count();
         lines += &format!("{name}: recordings with layouts: {usable} of {}\n", case.recordings.len());
     }
-    emit(|out| out.write_all(lines.as_bytes()))?;
+    emit_text(&lines)?;
     Ok(Exit::Clean)
 }

@@ -1,20 +1,37 @@
 //! Text in aligned columns.
 
 use std::io::{self, Write};
-use std::iter::repeat_n;
+use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 
 pub(super) const PLAIN: Style = Style::new();
-pub(super) const TITLE: Style = Style::new().bold();
-pub(super) const QUIET: Style = Style::new().dimmed();
-pub(super) const PADDING: Style = AnsiColor::Yellow.on_default();
-pub(super) const DIFFERS: Style = AnsiColor::Red.on_default();
+
+/// The styles of a text.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Palette {
+    pub title: Style,
+    pub quiet: Style,
+    pub padding: Style,
+    pub differs: Style,
+}
+
+impl Palette {
+    /// With no colour, nothing has a style.
+    pub fn new(colour: bool) -> Self {
+        let (padding, differs) = (AnsiColor::Yellow.on_default(), AnsiColor::Red.on_default());
+        if colour { Self { title: PLAIN.bold(), quiet: PLAIN.dimmed(), padding, differs } } else { Self::default() }
+    }
+}
 
 /// A longer cell pushes the rest of its own line, and widens no other.
 const WIDEST_COLUMN: usize = 72;
 /// The spaces between two columns.
 const GUTTER: usize = 2;
+const SPACES: &str = match str::from_utf8(&[b' '; WIDEST_COLUMN + GUTTER]) {
+    Ok(spaces) => spaces,
+    Err(_) => unreachable!(),
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Side {
@@ -23,71 +40,88 @@ pub(super) enum Side {
 }
 
 /// Lines of cells. A column with a heading but no content is left out.
-#[derive(Default)]
 pub(super) struct Grid {
-    sides: Vec<Side>,
-    headings: usize,
-    lines: Vec<(Style, Vec<String>)>,
+    columns: Vec<Column>,
+    /// The text of every cell, one after another.
+    text: String,
+    cells: Vec<Cell>,
+    /// The style of each line, and how many cells it has.
+    lines: Vec<(Style, usize)>,
+}
+
+struct Column {
+    side: Side,
+    width: usize,
+    has_content: bool,
+}
+
+struct Cell {
+    bytes: Range<usize>,
+    width: usize,
 }
 
 impl Grid {
-    /// A grid with these columns. If all their headings are empty, it has no line of headings.
-    pub fn new<'a>(columns: impl IntoIterator<Item = (&'a str, Side)>) -> Self {
-        let (headings, sides): (Vec<_>, _) = columns.into_iter().map(|(text, side)| (text.to_owned(), side)).unzip();
-        let mut grid = Self { sides, ..Self::default() };
-        if headings.iter().any(|heading| !heading.is_empty()) {
-            grid.subheading(headings);
-        }
+    /// A grid with these columns and no lines.
+    pub fn new(sides: impl IntoIterator<Item = Side>) -> Self {
+        let columns = sides.into_iter().map(|side| Column { side, width: 0, has_content: false }).collect();
+        Self { columns, text: String::new(), cells: Vec::new(), lines: Vec::new() }
+    }
+
+    /// A grid with these columns, and a line of their headings.
+    pub fn with_headings<const N: usize>(style: Style, columns: [(&str, Side); N]) -> Self {
+        let mut grid = Self::new(columns.map(|(_, side)| side));
+        grid.headings(style, columns.map(|(heading, _)| heading));
         grid
     }
 
     /// Adds a line of headings, before any other line.
-    pub fn subheading(&mut self, cells: Vec<String>) {
-        self.headings += 1;
-        self.line(QUIET, cells);
+    pub fn headings(&mut self, style: Style, cells: impl IntoIterator<Item: AsRef<str>>) {
+        self.line(style, cells);
+        self.columns.iter_mut().for_each(|column| column.has_content = false);
     }
 
-    pub fn line(&mut self, style: Style, cells: impl Into<Vec<String>>) {
-        self.lines.push((style, cells.into()));
+    pub fn line(&mut self, style: Style, cells: impl IntoIterator<Item: AsRef<str>>) {
+        let first = self.cells.len();
+        for (cell, column) in cells.into_iter().zip(&mut self.columns) {
+            let (cell, start) = (cell.as_ref(), self.text.len());
+            let width = if cell.is_ascii() { cell.len() } else { cell.chars().count() };
+            self.text.push_str(cell);
+            self.cells.push(Cell { bytes: start..self.text.len(), width });
+            column.has_content |= width > 0;
+            if width <= WIDEST_COLUMN {
+                column.width = column.width.max(width);
+            }
+        }
+        self.lines.push((style, self.cells.len() - first));
     }
 
-    fn width(&self, column: usize) -> Option<usize> {
-        let widths = || self.lines.iter().map(|(_, cells)| cells.get(column).map_or(0, |cell| cell.chars().count()));
-        let has_content = widths().skip(self.headings).any(|width| width > 0);
-        has_content.then(|| widths().filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0))
+    pub fn text(&self, indent: &str) -> String {
+        let (mut rest, mut text) = (self.cells.as_slice(), String::with_capacity(2 * self.text.len()));
+        for &(style, count) in &self.lines {
+            let cells;
+            (cells, rest) = rest.split_at(count);
+            text.push_str(indent);
+            text.extend((!style.is_plain()).then(|| style.to_string()));
+            for (cell, column) in cells.iter().zip(&self.columns).filter(|(_, column)| column.has_content) {
+                let room = column.width.saturating_sub(cell.width);
+                let (before, after) = if column.side == Side::Left { (0, room) } else { (room, 0) };
+                text.extend([&SPACES[..before], &self.text[cell.bytes.clone()], &SPACES[..after + GUTTER]]);
+            }
+            text.truncate(text.trim_end_matches(' ').len());
+            text.extend((!style.is_plain()).then(|| format!("{style:#}")));
+            text.push('\n');
+        }
+        text
     }
 
     pub fn write(&self, out: &mut dyn Write, indent: &str) -> io::Result<()> {
-        let widths: Vec<_> = (0..self.sides.len()).map(|column| self.width(column)).collect();
-        for (style, cells) in &self.lines {
-            let columns = cells.iter().zip(&self.sides).zip(&widths);
-            let text = aligned(columns.filter_map(|((cell, &side), &width)| Some((cell, side, width?))));
-            if !text.is_empty() {
-                writeln!(out, "{indent}{style}{text}{style:#}")?;
-            }
-        }
-        Ok(())
+        out.write_all(self.text(indent).as_bytes())
     }
 }
 
-/// Plain rows, with every column kept. Those from `first_number` on are aligned to the right.
+/// Plain rows. The columns from `first_number` on are aligned to the right.
 pub(super) fn columns<const N: usize>(rows: &[[String; N]], first_number: usize) -> String {
-    let width = |at: usize| rows.iter().map(|row| row[at].chars().count()).fold(0, usize::max).min(WIDEST_COLUMN);
-    let side = |at: usize| if at < first_number { Side::Left } else { Side::Right };
-    let widths: [usize; N] = std::array::from_fn(width);
-    rows.iter().map(|row| aligned((0..N).map(|at| (&row[at], side(at), widths[at]))) + "\n").collect()
-}
-
-/// One line of cells, each padded to its width.
-fn aligned<'a>(cells: impl Iterator<Item = (&'a String, Side, usize)>) -> String {
-    let mut line = String::with_capacity(2 * WIDEST_COLUMN);
-    for (cell, side, width) in cells {
-        let room = width.saturating_sub(cell.chars().count());
-        let (before, after) = if side == Side::Left { (0, room) } else { (room, 0) };
-        line.extend(repeat_n(' ', before));
-        line.push_str(cell);
-        line.extend(repeat_n(' ', after + GUTTER));
-    }
-    line.truncate(line.trim_ascii_end().len());
-    line
+    let mut grid = Grid::new((0..N).map(|at| if at < first_number { Side::Left } else { Side::Right }));
+    rows.iter().for_each(|row| grid.line(PLAIN, row));
+    grid.text("")
 }

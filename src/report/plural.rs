@@ -1,6 +1,6 @@
 //! Nouns that follow a number.
 
-/// `noun` as it is written after `count`.
-pub(super) fn plural(count: u128, noun: &str) -> String {
-    if count == 1 { noun.to_owned() } else { format!("{noun}s") }
+/// What a noun ends in after `count`.
+pub(super) fn plural_ending(count: u128) -> &'static str {
+    if count == 1 { "" } else { "s" }
 }

@@ -79,7 +79,7 @@ impl<'a> Lane<'a> {
     pub fn results(&self) -> (TargetSummary, Vec<Finding>) {
         let tally = lock(&self.tally);
         let rules = Rule::ALL.iter().map(|&rule| (rule, tally.coverage.count(rule)));
-        let rules = rules.filter(|&(rule, count)| count > 0 || rule.exists_in(self.pairing.expected_abi()));
+        let rules = rules.filter(|&(rule, count)| count > 0 || self.pairing.can_reach(rule));
         let rules = rules.map(|(rule, count)| (rule.name().to_owned(), count)).collect();
         let Tally { summary, miscompiled, failures, .. } = &*tally;
         let (cases, mismatches) = (summary.cases + miscompiled + failures, summary.mismatches + miscompiled);

@@ -99,6 +99,15 @@ impl Pairing {
         Ok(outcomes.into_iter().next().unwrap_or_default())
     }
 
+    /// Whether any declaration that the compilers accept can reach `rule`.
+    pub(super) fn can_reach(&self, rule: Rule) -> bool {
+        rule.exists_in(self.expected_abi()) && (rule != Rule::MisalignedElements || self.takes_misaligned_arrays())
+    }
+
+    fn takes_misaligned_arrays(&self) -> bool {
+        std::iter::once(&self.rig).chain(&self.against).all(|rig| rig.dialect.features().has(Feature::MisalignedArrays))
+    }
+
     /// Whether the compilers should accept `unit`, as far as the model can tell.
     pub(super) fn seems_valid(&self, unit: &Unit) -> bool {
         std::iter::once(&self.rig).chain(&self.against).all(|rig| {

@@ -9,7 +9,7 @@ use super::diff::{Aspect, Difference, Kind, differences};
 use super::json::{FORMAT, write_document};
 use super::wording::{amount, counted};
 use crate::ctype::ByteOrder;
-use crate::report::grid::{DIFFERS, Grid, PLAIN, QUIET, Side, TITLE};
+use crate::report::grid::{Grid, PLAIN, Palette, Side};
 
 /// All that differs between two targets in some headers.
 #[derive(Serialize)]
@@ -46,15 +46,16 @@ impl<'a> DiffReport<'a> {
         write_document(out, self)
     }
 
-    /// Writes it for people.
-    pub fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes it for people, with a terminal's colours or with none.
+    pub fn write_text(&self, out: &mut dyn Write, colour: bool) -> io::Result<()> {
+        let palette @ Palette { title, .. } = Palette::new(colour);
         let ([a, b], [order_a, order_b]) = (self.targets, self.byte_order);
         if order_a != order_b {
-            writeln!(out, "{TITLE}byte order differs{TITLE:#}: {a} is {order_a}, {b} is {order_b}")?;
+            writeln!(out, "{title}byte order differs{title:#}: {a} is {order_a}, {b} is {order_b}")?;
             writeln!(out, "  a scalar's bytes are reversed, and bit-fields fill each byte from its other end\n")?;
         }
         for record in &self.records {
-            self.write_record(out, record)?;
+            self.write_record(out, record, palette)?;
         }
         let compared = counted(self.compared as u64, "record");
         let apart = if order_a == order_b { "" } else { ", byte order apart" };
@@ -65,7 +66,8 @@ impl<'a> DiffReport<'a> {
         }
     }
 
-    fn write_record(&self, out: &mut dyn Write, record: &Difference) -> io::Result<()> {
+    fn write_record(&self, out: &mut dyn Write, record: &Difference, palette: Palette) -> io::Result<()> {
+        let Palette { title, quiet, differs, .. } = palette;
         let ([a, b], Difference { name, file, line, .. }) = (self.targets, record);
         let sizes = match record.size.map(|size| size.map(|size| amount(size.bits()))) {
             [Some(left), Some(right)] if left == right => format!("{left} on both"),
@@ -73,13 +75,13 @@ impl<'a> DiffReport<'a> {
             [Some(_), None] => format!("only on {a}"),
             _ => format!("only on {b}"),
         };
-        writeln!(out, "{TITLE}{name}{TITLE:#}: {sizes}  {QUIET}({file}:{line}){QUIET:#}")?;
+        writeln!(out, "{title}{name}{title:#}: {sizes}  {quiet}({file}:{line}){quiet:#}")?;
         for aspect in &record.differences {
-            writeln!(out, "  {DIFFERS}{}{DIFFERS:#}", headline(aspect))?;
-            let mut grid = Grid::new([("", Side::Left); 3]);
+            writeln!(out, "  {differs}{}{differs:#}", headline(aspect))?;
+            let mut grid = Grid::new([Side::Left; 3]);
             for (target, side) in self.targets.iter().zip(&aspect.sides) {
                 let (place, why) = side.as_ref().map_or(("absent", ""), |side| (&side.place, &side.why));
-                grid.line(PLAIN, [target, place, why].map(str::to_owned));
+                grid.line(PLAIN, [target, place, why]);
             }
             grid.write(out, "    ")?;
         }

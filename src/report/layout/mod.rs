@@ -23,6 +23,7 @@ pub use json::write_json;
 pub use sheet::{Entry, Sheet};
 pub use value::{Sample, write_values, write_values_json};
 
+use super::grid::Palette;
 use crate::ctype::Bits;
 use outline::Outline;
 
@@ -33,9 +34,15 @@ pub struct Options {
     pub explain: bool,
     /// Where each record starts in memory. No record may end beyond 2<sup>64</sup>.
     pub address: Option<u64>,
+    /// Whether text has a terminal's colours.
+    pub colour: bool,
 }
 
 impl Options {
+    fn palette(self) -> Palette {
+        Palette::new(self.colour)
+    }
+
     fn address_of(self, offset: Bits) -> Option<u64> {
         self.address?.checked_add(offset.byte())
     }

@@ -1,7 +1,8 @@
 //! A record as rows: its members, with the holes between them and the padding after them.
 
-use std::collections::HashSet;
 use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 use super::wording::{amount, counted, declared, position};
 use super::{Entry, Sheet};
@@ -94,17 +95,18 @@ impl<'a> Outline<'a> {
     pub fn of(sheet: &'a Sheet<'a>, entry: &'a Entry) -> Self {
         let size = entry.measure.size.bits();
         let mut outline = Self { sheet, entry, rows: Vec::new(), unused: Vec::new() };
-        outline.list(entry.subject.record, size, Within::default(), &mut HashSet::new());
+        outline.list(entry.subject.record, size, Within::default(), &mut FxHashSet::default());
         let leaves =
             outline.rows.iter().filter(|row| row.slot().is_some_and(|slot| slot.path.is_some() && !slot.opened));
         outline.unused = gaps(&mut leaves.map(Row::bits).collect::<Vec<_>>(), size);
         outline
     }
 
-    fn list(&mut self, parent: RecordId, size: Bits, within: Within, seen: &mut HashSet<RecordId>) {
+    fn list(&mut self, parent: RecordId, size: Bits, within: Within, seen: &mut FxHashSet<RecordId>) {
         let (sheet, Within { depth, start, prefix, .. }) = (self.sheet, within);
         let in_union = within.in_union || sheet.unit[parent].kind == RecordKind::Union;
         let mut end = start;
+        self.rows.reserve(sheet.unit[parent].members.len());
         for (member, placement) in sheet.unit[parent].members.iter().zip(sheet.placements(parent)) {
             let offset = start + placement.offset;
             if offset > end {
@@ -115,7 +117,7 @@ impl<'a> Outline<'a> {
                 Type::Record(id) if sheet.unit[id].tag.is_none() && seen.insert(id) => Some(id),
                 _ => None,
             });
-            let path = member.name.as_ref().map(|name| format!("{prefix}{name}"));
+            let path = member.name.as_ref().map(|name| [prefix, name].concat());
             let prefix = inner.and(path.as_ref()).map(|path| format!("{path}."));
             let slot = Slot { member, placement, parent, path, opened: inner.is_some(), in_union };
             self.rows.push(Row { depth, offset, size: placement.size(), content: Content::Member(slot) });
@@ -153,7 +155,7 @@ impl<'a> Outline<'a> {
             Content::Hole => "(hole)".to_owned(),
             Content::Tail(_) => "(tail padding)".to_owned(),
         };
-        "  ".repeat(row.depth) + &text
+        if row.depth == 0 { text } else { "  ".repeat(row.depth) + &text }
     }
 
     /// The length of the unused bits before the last member's end, and of those after it.

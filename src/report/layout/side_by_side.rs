@@ -8,7 +8,7 @@ use super::outline::{Content, Outline, Row};
 use super::table::{facts, offset_cell, waste};
 use super::{Options, explain};
 use crate::ctype::Bits;
-use crate::report::grid::{DIFFERS, Grid, PADDING, PLAIN, QUIET, Side, TITLE};
+use crate::report::grid::{Grid, PLAIN, Palette, Side};
 
 /// Lines up lists by key. Each result has a list's item or none, and every list keeps its order where they agree.
 pub(super) fn line_up<K: Eq + Hash, T: Copy>(lists: Vec<Vec<(K, T)>>) -> Vec<Vec<Option<T>>> {
@@ -56,9 +56,9 @@ fn keyed<'a>(outline: &'a Outline<'a>) -> Vec<(Key<'a>, &'a Row<'a>)> {
 
 /// Writes the outlines of one record, each with its sheet's [`Sheet::deep_padding`](super::Sheet::deep_padding).
 pub(super) fn write(out: &mut dyn Write, columns: &[(Outline, &[Bits])], options: Options) -> io::Result<()> {
-    let (first, _) = &columns[0];
+    let (palette @ Palette { title, quiet, .. }, (first, _)) = (options.palette(), &columns[0]);
     let (file, line) = first.sheet.origin(first.entry.subject.record);
-    writeln!(out, "{TITLE}{}{TITLE:#}  {QUIET}({file}:{line}){QUIET:#}", first.entry.name)?;
+    writeln!(out, "{title}{}{title:#}  {quiet}({file}:{line}){quiet:#}", first.entry.name)?;
 
     let has_bit_fields = columns.iter().any(|(outline, _)| outline.has_bit_fields());
     let size_width =
@@ -66,11 +66,12 @@ pub(super) fn write(out: &mut dyn Write, columns: &[(Outline, &[Bits])], options
     let size_widths: Vec<_> = columns.iter().map(size_width).collect();
     let cell = |place: &str, size: &str, width: usize| format!("  {place}  {size:>width$}");
 
-    let targets = columns.iter().map(|(outline, _)| (outline.sheet.target, Side::Right));
-    let mut grid = Grid::new([("", Side::Left); 2].into_iter().chain(targets).chain([("", Side::Left)]));
+    let mut grid =
+        Grid::new([Side::Left; 2].into_iter().chain(columns.iter().map(|_| Side::Right)).chain([Side::Left]));
+    grid.headings(quiet, ["", ""].into_iter().chain(columns.iter().map(|(outline, _)| outline.sheet.target)));
     let place = if options.address.is_some() { "address" } else { "offset" };
     let headings = size_widths.iter().map(|&width| cell(place, "size", width));
-    grid.subheading([String::new(), "member".into()].into_iter().chain(headings).chain(["why".into()]).collect());
+    grid.headings(quiet, [String::new(), "member".into()].into_iter().chain(headings).chain(["why".into()]));
 
     for rows in line_up(columns.iter().map(|(outline, _)| keyed(outline)).collect()) {
         let present = || columns.iter().zip(&rows).filter_map(|((outline, _), row)| Some((outline, (*row)?)));
@@ -83,7 +84,7 @@ pub(super) fn write(out: &mut dyn Write, columns: &[(Outline, &[Bits])], options
             }
             None => cell(if has_bit_fields { "-  " } else { "-" }, "-", width),
         }));
-        let style = if differs { DIFFERS } else { row.slot().map_or(PADDING, |_| PLAIN) };
+        let style = if differs { palette.differs } else { row.slot().map_or(palette.padding, |_| PLAIN) };
         let blank = vec![String::new(); cells.len()];
         let mut reasons = if options.explain { reasons(present()) } else { Vec::new() }.into_iter();
         cells.extend(reasons.next());
@@ -92,7 +93,7 @@ pub(super) fn write(out: &mut dyn Write, columns: &[(Outline, &[Bits])], options
     }
     grid.write(out, "")?;
 
-    let mut totals = Grid::new([("", Side::Left); 2]);
+    let mut totals = Grid::new([Side::Left; 2]);
     for (outline, deep_padding) in columns {
         let [waste, _] = waste(outline, deep_padding);
         totals.line(PLAIN, [outline.sheet.target.to_owned(), format!("{}; {waste}", facts(outline))]);

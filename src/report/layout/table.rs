@@ -7,30 +7,34 @@ use super::wording::{amount, counted};
 use super::{Options, explain};
 use crate::ctype::{Attribute, Bits};
 use crate::model::RuleFamily;
-use crate::report::grid::{Grid, PADDING, PLAIN, QUIET, Side, TITLE};
+use crate::report::grid::{Grid, PLAIN, Palette, Side};
 
 /// The mask of a wider bit-field is not spelled out.
 const LONGEST_MASK: u64 = 17;
 
 pub(super) fn write(out: &mut dyn Write, outline: &Outline, deep_padding: &[Bits], options: Options) -> io::Result<()> {
     let (sheet, entry) = (outline.sheet, outline.entry);
+    let Palette { title, quiet, padding, .. } = options.palette();
     let (file, line) = sheet.origin(entry.subject.record);
     writeln!(
         out,
-        "{TITLE}{}{TITLE:#} on {}: {}  {QUIET}({file}:{line}){QUIET:#}",
+        "{title}{}{title:#} on {}: {}  {quiet}({file}:{line}){quiet:#}",
         entry.name,
         sheet.target,
         facts(outline)
     )?;
 
-    let mut grid = Grid::new([
-        ("address", Side::Right),
-        ("offset", Side::Right),
-        ("size", Side::Right),
-        ("member", Side::Left),
-        ("mask", Side::Left),
-        ("why", Side::Left),
-    ]);
+    let mut grid = Grid::with_headings(
+        quiet,
+        [
+            ("address", Side::Right),
+            ("offset", Side::Right),
+            ("size", Side::Right),
+            ("member", Side::Left),
+            ("mask", Side::Left),
+            ("why", Side::Left),
+        ],
+    );
     let has_bit_fields = outline.has_bit_fields();
     for row in &outline.rows {
         let cells = [
@@ -41,7 +45,7 @@ pub(super) fn write(out: &mut dyn Write, outline: &Outline, deep_padding: &[Bits
             mask(outline, row),
             if options.explain { explain::row(sheet, row) } else { String::new() },
         ];
-        grid.line(if row.slot().is_some() { PLAIN } else { PADDING }, cells);
+        grid.line(if row.slot().is_some() { PLAIN } else { padding }, cells);
     }
     grid.write(out, "  ")?;
 

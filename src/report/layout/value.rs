@@ -10,7 +10,7 @@ use super::wording::{amount, position};
 use super::{Entry, Options, Sheet};
 use crate::ctype::{Bits, ByteOrder, Size};
 use crate::instance::{Byte, Instance, Piece};
-use crate::report::grid::{Grid, PADDING, PLAIN, QUIET, Side, TITLE};
+use crate::report::grid::{Grid, PLAIN, Palette, Side};
 
 /// The bytes in a line of the table, and of the dump.
 const ROW_BYTES: usize = 4;
@@ -42,8 +42,11 @@ fn binary(byte: Byte) -> String {
 impl Sample<'_> {
     fn write_table(&self, out: &mut dyn Write, options: Options) -> io::Result<()> {
         let place = if options.address.is_some() { "address" } else { "offset" };
-        let mut grid =
-            Grid::new([(place, Side::Right), ("hex", Side::Left), ("binary", Side::Left), ("member", Side::Left)]);
+        let Palette { quiet, padding, .. } = options.palette();
+        let mut grid = Grid::with_headings(
+            quiet,
+            [(place, Side::Right), ("hex", Side::Left), ("binary", Side::Left), ("member", Side::Left)],
+        );
         let has_bits = self.instance.pieces.iter().any(|piece| piece.size.bit() != 0 || piece.offset.bit() != 0);
         let at = |offset: Bits| {
             options.place_text(offset, position(offset, false)) + if has_bits && offset.bit() == 0 { "  " } else { "" }
@@ -58,7 +61,7 @@ impl Sample<'_> {
                         as usize
                 ];
                 grid.line(
-                    PADDING,
+                    padding,
                     [at(end), joined(&dots, hex), String::new(), format!("(padding, {})", amount(start - end))],
                 );
             }
@@ -123,12 +126,12 @@ impl Sample<'_> {
     }
 
     fn write_dump(&self, out: &mut dyn Write, options: Options) -> io::Result<()> {
-        let mut grid = Grid::new([("", Side::Right), ("", Side::Left)]);
+        let mut grid = Grid::new([Side::Right, Side::Left]);
         let mut next = 0;
         for (start, line) in self.dump() {
             if start > next {
                 grid.line(
-                    QUIET,
+                    options.palette().quiet,
                     ["*".to_owned(), format!("{} of zeros or padding", amount(Size::from_bytes(start - next).bits()))],
                 );
             }
@@ -145,10 +148,11 @@ impl Sample<'_> {
 
 /// Writes each instance as a table of its members' bytes, and as a dump with `..` for padding.
 pub fn write_values(out: &mut dyn Write, samples: &[Sample], options: Options) -> io::Result<()> {
+    let title = options.palette().title;
     for (index, sample) in samples.iter().enumerate() {
         let (sheet, size) = (sample.sheet, amount(sample.instance.size.bits()));
         let (gap, order) = (if index > 0 { "\n" } else { "" }, sheet.record(sample.entry.subject.record).byte_order);
-        writeln!(out, "{gap}{TITLE}{}{TITLE:#} on {}: {size}, {order}", sample.entry.name, sheet.target)?;
+        writeln!(out, "{gap}{title}{}{title:#} on {}: {size}, {order}", sample.entry.name, sheet.target)?;
         sample.write_table(out, options)?;
         writeln!(out)?;
         sample.write_dump(out, options)?;

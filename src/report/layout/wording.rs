@@ -1,13 +1,13 @@
 //! The words for positions, lengths and types that all views share.
 
 use crate::ctype::{Bits, Member, Type, Unit};
-use crate::report::plural::plural;
+use crate::report::plural::plural_ending;
 use crate::syntax::declaration;
 
 /// `1 hole`, `2 holes`.
 pub(super) fn counted(count: impl Into<u128>, noun: &str) -> String {
     let count = count.into();
-    format!("{count} {}", plural(count, noun))
+    [itoa::Buffer::new().format(count), " ", noun, plural_ending(count)].concat()
 }
 
 /// `3 bytes`, `5 bits`, `3 bytes 5 bits`.
@@ -31,7 +31,10 @@ pub(super) fn position(offset: Bits, with_bit: bool) -> String {
 /// A member's declaration, without attributes.
 pub(super) fn declared(unit: &Unit, member: &Member) -> String {
     let text = declaration(unit, &member.ty, member.name.as_deref().unwrap_or_default());
-    member.width.map_or(text.clone(), |width| format!("{text} : {width}"))
+    match member.width {
+        Some(width) => format!("{text} : {width}"),
+        None => text,
+    }
 }
 
 /// A type's name in backquotes.

@@ -1,6 +1,6 @@
 //! The phrases that all reports of a run share.
 
-use crate::report::plural::plural;
+use crate::report::plural::plural_ending;
 use crate::results::{Evidence, Finding, Stale, Summary, TargetSummary};
 
 /// `text` without the control characters that a terminal would obey, and that XML cannot hold.
@@ -19,7 +19,7 @@ pub fn grouped(number: u64) -> String {
 
 /// A number of things, as in "1 case" and "2,000 cases".
 pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {}", grouped(number), plural(number.into(), noun))
+    format!("{} {noun}{}", grouped(number), plural_ending(number.into()))
 }
 
 /// One count, added up over the targets.

@@ -58,7 +58,8 @@ impl<'a> Lexer<'a> {
         &self.raw.source()[token.span()]
     }
 
-    #[inline]
+    // Inlined here, a token stays in registers; a `Result` of one would go through memory.
+    #[inline(never)]
     pub fn next(&mut self) -> Token {
         self.try_next().unwrap_or_else(|error| {
             self.error = Some(error);
@@ -75,7 +76,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_next(&mut self) -> Result<Token> {
         loop {
             let mut token = self.scan();
@@ -100,7 +101,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scan(&mut self) -> Token {
         let kind = token::scan(&mut self.raw);
         let span = self.raw.span();

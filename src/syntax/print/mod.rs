@@ -18,7 +18,7 @@ pub fn print(unit: &Unit) -> String {
 
 /// The declaration of `name` as a `ty`, such as `char *argv[2]`, for people to read. An empty name gives a type name.
 pub fn declaration(unit: &Unit, ty: &Type, name: &str) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(64);
     Printer { for_people: true, ..Printer::new(unit, "", &mut text) }.declare(ty, name);
     text
 }
