@@ -166,3 +166,20 @@ fn assertions_compile_on_their_target_and_on_no_other() {
         }
     }
 }
+
+#[test]
+fn text_has_colours_only_where_they_are_wanted() {
+    let sandbox = with_header("struct s { char c; long l; };\n");
+    for (line, code) in [
+        ("layout a.h -t i686-gcc", 0),
+        ("layout a.h -t i686-gcc -t x86_64-gcc", 0),
+        ("layout a.h -t i686-gcc --type s --value 1", 0),
+        ("diff a.h -t i686-gcc -t x86_64-gcc", 1),
+    ] {
+        let plain = sandbox.run(line, code).stdout;
+        let coloured =
+            Outcome::of(sandbox.command(line).env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"), code).stdout;
+        assert_ne!(coloured, plain, "{line}");
+        assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain, "{line}");
+    }
+}
