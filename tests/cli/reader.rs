@@ -156,6 +156,33 @@ fn what_is_not_modelled_fails_only_its_holders() {
 }
 
 #[test]
+fn a_pragma_that_names_a_processor_takes_the_layouts_that_it_can_change() {
+    let vector = |bytes| format!("typedef int v __attribute__((vector_size({bytes})));\n");
+    let (record, target) =
+        ("struct t { v v[1]; }; struct s { char c; struct t t; };\n", "#pragma GCC target(\"avx\")\n");
+    let within = |text: &str| format!("#pragma GCC push_options\n{target}{text}#pragma GCC pop_options\n");
+    // The sizes are those that the compilers give.
+    for (name, text, expected) in [
+        ("x86_64-gcc", vector(32) + target + record, None),
+        ("x86_64-gcc", vector(32) + record + target, None),
+        ("x86_64-gcc", vector(32) + &within("struct s { char c[_Alignof(v)]; };\n"), None),
+        ("x86_64-gcc", within("struct s { int b : 3 __attribute__((aligned(32))); };\n"), None),
+        ("i686-gcc", vector(8) + &within(record), None),
+        ("x86_64-gcc", vector(16) + target + record, Some(32)),
+        ("x86_64-gcc", vector(32) + target + "struct s { v *pointer; };", Some(8)),
+        ("x86_64-gcc", within(&vector(32)) + record, Some(64)),
+        ("x86_64-gcc", vector(32) + target + "#pragma GCC reset_options\n" + record, Some(64)),
+        ("x86_64-clang", vector(32) + target + record, Some(64)),
+    ] {
+        let size = size(&Header::parse("a.h", text.as_bytes(), &abi(name)).unwrap());
+        match expected {
+            Some(bytes) => assert_eq!(size, Ok(bytes), "{text}"),
+            None => assert!(size.is_err_and(|error| error.contains("`#pragma GCC target`")), "{text}"),
+        }
+    }
+}
+
+#[test]
 fn a_system_header_may_use_types_that_the_compiler_predefines() {
     let text = |flags| {
         format!("# 1 \"a.c\"\n# 1 \"neon.h\" {flags}\ntypedef __Int8x8_t v;\n# 2 \"a.c\" 2\nstruct s {{ v a; }};")

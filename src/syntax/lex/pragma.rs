@@ -17,6 +17,12 @@ pub enum Effect {
     AlignOption {
         resets: bool,
     },
+    /// `#pragma GCC target` or `reset_options`. Another processor has other vector registers.
+    Processor {
+        resets: bool,
+    },
+    PushOptions,
+    PopOptions,
     /// From here on no layout is sure, because of this pragma.
     Unmodelled(&'static str),
 }
@@ -89,6 +95,10 @@ impl<'a> Lexer<'a> {
             [b"options", b"align", b"=", mode] | [b"align", b"=", mode] => {
                 Effect::AlignOption { resets: mode == b"reset" }
             }
+            [b"GCC", b"target", ..] => Effect::Processor { resets: false },
+            [b"GCC", b"reset_options"] => Effect::Processor { resets: true },
+            [b"GCC", b"push_options"] => Effect::PushOptions,
+            [b"GCC", b"pop_options"] => Effect::PopOptions,
             [b"GCC", b"optimize", ..] if mentions(b"pack-struct") || mentions(b"short-enums") => {
                 Effect::Unmodelled("`#pragma GCC optimize` with a flag that changes layouts")
             }

@@ -232,7 +232,7 @@ impl Parser<'_> {
             return self.alignment(keyword, Attribute::Alignas, into);
         }
         let ty = self.parenthesized(Self::type_name)?;
-        match self.measurer.measure(&self.unit, &ty) {
+        match self.alignments(&ty) {
             Ok(measures) => into.list.push(Attribute::Alignas(measures.align)),
             Err(reason) => into.unmodelled = Some(Value::unevaluable("its alignment", &reason)),
         }

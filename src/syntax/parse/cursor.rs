@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{NESTING_LIMIT, Parser};
 use crate::ctype::Name;
 use crate::syntax::error::{Result, SyntaxError};
-use crate::syntax::lex::{Effect, Keyword, Kind, Stage, Token};
+use crate::syntax::lex::{Keyword, Kind, Stage, Token};
 use crate::syntax::literal;
 
 pub const NOT_C: &str = "this looks like C++, and only C is read";
@@ -27,14 +27,10 @@ impl<'a> Parser<'a> {
     }
 
     fn pass_pragmas(&mut self) {
-        while self.lexer.pending.front().is_some_and(|(offset, _)| *offset < self.token.start) {
-            match self.lexer.pending.pop_front() {
-                Some((_, Effect::Modelled(pragma))) => self.unit.push_pragma(pragma),
-                Some((_, Effect::AlignOption { resets: false })) => self.align_options += 1,
-                Some((_, Effect::AlignOption { resets: true })) if self.align_options > 0 => self.align_options -= 1,
-                Some((_, Effect::Unmodelled(what))) => self.unmodelled_pragma = self.unmodelled_pragma.or(Some(what)),
-                _ => {}
-            }
+        while self.lexer.pending.front().is_some_and(|(offset, _)| *offset < self.token.start)
+            && let Some((_, effect)) = self.lexer.pending.pop_front()
+        {
+            self.obey(effect);
         }
     }
 

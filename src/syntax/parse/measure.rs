@@ -25,7 +25,10 @@ impl Parser<'_> {
             let ty = self.parenthesized(Self::type_name)?;
             match operator {
                 _ if self.at(Kind::OpenBrace) => self.compound_literal(ty)?,
-                Kind::Keyword(Keyword::Alignof) => return Ok(self.measure(&ty, |measures| measures.align.bytes())),
+                Kind::Keyword(Keyword::Alignof) => {
+                    let measures = self.alignments(&ty);
+                    return Ok(self.measure(measures, |measures| measures.align.bytes()));
+                }
                 _ => Operand::unknown(ty, "").with_origin(Origin::Typed),
             }
         } else {
@@ -40,7 +43,7 @@ impl Parser<'_> {
 
     /// It has a value only where GCC and Clang give the same.
     fn alignment_of(&mut self, Operand { ty, origin, .. }: Operand) -> Evaluated<Align> {
-        let of_type = self.measurer.measure(&self.unit, &ty)?;
+        let of_type = self.alignments(&ty)?;
         let align = match origin {
             Origin::Typed | Origin::Variable(None) => Some(of_type.preferred_align),
             Origin::Variable(asked) => asked.filter(|&asked| asked >= of_type.preferred_align),
@@ -54,12 +57,14 @@ impl Parser<'_> {
         match self.unit.unwrapped(ty) {
             Type::Void | Type::Function(_) => self.size(Ok(1)),
             Type::Array(_, None) => self.size(Err("the length of an array is not known".into())),
-            _ => self.measure(ty, |measures| measures.size.bytes()),
+            _ => {
+                let measures = self.measurer.measure(&self.unit, ty);
+                self.measure(measures, |measures| measures.size.bytes())
+            }
         }
     }
 
-    fn measure(&mut self, ty: &Type, pick: impl FnOnce(Measures) -> u64) -> Operand {
-        let measures = self.measurer.measure(&self.unit, ty);
+    fn measure(&self, measures: std::result::Result<Measures, String>, pick: fn(Measures) -> u64) -> Operand {
         self.size(measures.map(|measures| pick(measures).into()).map_err(Into::into))
     }
 

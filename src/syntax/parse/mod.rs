@@ -18,6 +18,7 @@ mod length;
 mod measure;
 mod operand;
 mod postfix;
+mod pragmas;
 mod record;
 mod scope;
 mod specifier;
@@ -28,6 +29,7 @@ use super::initialiser::Initialiser;
 use super::lex::{Lexer, Stage, Token};
 use crate::ctype::{Align, Member, RecordId, Size, Type, Unit};
 use crate::syntax::Conventions;
+use pragmas::Doubts;
 use scope::Scope;
 
 /// How deeply records, declarators, types and expressions may nest. It is Clang's limit, and four times C's.
@@ -72,10 +74,7 @@ struct Parser<'a> {
     depth: usize,
     /// How many operands have been numbers whose types have attributes or are atomic.
     attributed_operands: usize,
-    /// How many `#pragma options align` have not been reset.
-    align_options: usize,
-    /// The first pragma whose effect is unknown.
-    unmodelled_pragma: Option<&'static str>,
+    doubts: Doubts,
     failed_assertions: Vec<SyntaxError>,
 }
 
@@ -94,8 +93,7 @@ impl<'a> Parser<'a> {
             scope: Scope::new(target),
             depth: 0,
             attributed_operands: 0,
-            align_options: 0,
-            unmodelled_pragma: None,
+            doubts: Doubts::default(),
             failed_assertions: Vec::new(),
         }
     }
@@ -110,6 +108,7 @@ impl<'a> Parser<'a> {
 pub fn parse(name: &str, text: &[u8], stage: Stage, target: &Conventions, measurer: &mut dyn Measurer) -> Parsed {
     let mut parser = Parser::new(name, text, stage, target, measurer);
     let result = parser.translation_unit();
+    parser.doubt_last_processor();
     let error = parser.concluded(result).err();
     let (files, failed_assertions) = (parser.lexer.files, parser.failed_assertions);
     Parsed { unit: Unit { files: files.names, ..parser.unit }, own_files: files.own, failed_assertions, error }

@@ -6,7 +6,7 @@ use super::attribute::Attributes;
 use super::cursor::NOT_C;
 use super::scope::{Progress, RecordState, Tag};
 use super::specifier::Specifiers;
-use super::{NESTING_LIMIT, Parser, unmodelled};
+use super::{NESTING_LIMIT, Parser};
 use crate::ctype::{Attribute, Event, Member, Name, Record, RecordId, RecordKind, Type};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token};
@@ -118,12 +118,8 @@ impl Parser<'_> {
         self.unit[id].attributes.extend(attributes.list);
         self.scope.records[id.index()] = body.state;
         self.unit.events.push(Event::Close(id));
+        self.doubt_processor(id);
         Ok(())
-    }
-
-    /// What stands for a type that is defined here, if a pragma that is not modelled is in force.
-    pub(super) fn unsure_pragma(&self) -> Option<Type> {
-        self.unmodelled_pragma.or((self.align_options > 0).then_some("`#pragma options align`")).map(unmodelled)
     }
 
     /// member-declaration = specifiers (declared (`,` declared)*)? `;`

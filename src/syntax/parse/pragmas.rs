@@ -1,0 +1,124 @@
+//! The pragmas that are not modelled, and the types whose layouts they put in doubt.
+
+use rustc_hash::FxHashSet;
+
+use super::{Measures, Parser, unmodelled};
+use crate::ctype::{Attribute, Event, Member, RecordId, Scalar, Size, Type};
+use crate::syntax::lex::Effect;
+
+const OTHER_PROCESSOR: &str = "`#pragma GCC target` can change how this is aligned, which is not modelled; name the \
+                               processor with --cflags too, such as -mavx2";
+
+/// What the pragmas so far have left in force.
+#[derive(Default)]
+pub struct Doubts {
+    /// The first pragma whose effect is unknown.
+    pub unknown: Option<&'static str>,
+    /// How many `#pragma options align` have not been reset.
+    align_options: usize,
+    /// Whether `#pragma GCC target` has named a processor, now and at each `push_options`.
+    other_processor: bool,
+    pushed: Vec<bool>,
+    /// The records and typedefs that a processor can change, among those of the first `events_seen` events.
+    changeable: FxHashSet<Type>,
+    events_seen: usize,
+}
+
+impl Parser<'_> {
+    pub(super) fn obey(&mut self, effect: Effect) {
+        let doubts = &mut self.doubts;
+        match effect {
+            Effect::Modelled(pragma) => self.unit.push_pragma(pragma),
+            Effect::AlignOption { resets: false } => doubts.align_options += 1,
+            Effect::AlignOption { resets: true } => doubts.align_options = doubts.align_options.saturating_sub(1),
+            Effect::Processor { resets } => doubts.other_processor = !resets,
+            Effect::PushOptions => doubts.pushed.push(doubts.other_processor),
+            Effect::PopOptions => doubts.other_processor = doubts.pushed.pop().unwrap_or(doubts.other_processor),
+            Effect::Unmodelled(what) => doubts.unknown = doubts.unknown.or(Some(what)),
+        }
+    }
+
+    /// What stands for a record that is defined here, if a pragma that is not modelled is in force.
+    pub(super) fn unsure_pragma(&self) -> Option<Type> {
+        self.doubts.unknown.or((self.doubts.align_options > 0).then_some("`#pragma options align`")).map(unmodelled)
+    }
+
+    /// Takes the layout from a record that ends here, if the processor that a pragma has named can change it.
+    pub(super) fn doubt_processor(&mut self, id: RecordId) {
+        if self.processor_changes(&id.into())
+            && let Some(index) = self.changeable_member(id)
+        {
+            self.unit[id].members[index].ty = Type::Unmodelled(OTHER_PROCESSOR.into());
+        }
+    }
+
+    /// A processor that stays in force also changes the `_Alignof` of the records before its pragma.
+    pub(super) fn doubt_last_processor(&mut self) {
+        if self.doubts.other_processor {
+            self.unit.defined_records().collect::<Vec<_>>().into_iter().for_each(|id| self.doubt_processor(id));
+        }
+    }
+
+    /// The measures of a type whose alignment is asked for.
+    pub(super) fn alignments(&mut self, ty: &Type) -> Result<Measures, String> {
+        if self.processor_changes(ty) { Err(OTHER_PROCESSOR.into()) } else { self.measurer.measure(&self.unit, ty) }
+    }
+
+    fn processor_changes(&mut self, ty: &Type) -> bool {
+        if !self.doubts.other_processor {
+            return false;
+        }
+        while let Some(event) = self.unit.events.get(self.doubts.events_seen) {
+            self.doubts.events_seen += 1;
+            let (defined, is_changeable) = match *event {
+                Event::Typedef(id) => {
+                    let typedef = self.unit[id].clone();
+                    (id.into(), self.is_changeable(&typedef.ty, &typedef.attributes))
+                }
+                Event::Close(id) => (id.into(), self.changeable_member(id).is_some()),
+                _ => continue,
+            };
+            self.doubts.changeable.extend(is_changeable.then_some(defined));
+        }
+        self.is_changeable(ty, &[])
+    }
+
+    /// Whether a value of `ty`, declared with `attributes`, holds a vector that the target has no register for.
+    fn is_changeable(&mut self, ty: &Type, attributes: &[Attribute]) -> bool {
+        let has_vector = attributes
+            .iter()
+            .any(|attribute| matches!(*attribute, Attribute::VectorSize(size) if self.is_capped(size)));
+        has_vector
+            || match ty {
+                Type::Record(_) | Type::Typedef(_) => self.doubts.changeable.contains(ty),
+                Type::Attributed(attributes, inner) => self.is_changeable(inner, attributes),
+                Type::Array(inner, _) | Type::Atomic(inner) | Type::Qualified(_, inner) => {
+                    self.is_changeable(inner, &[])
+                }
+                _ => false,
+            }
+    }
+
+    fn changeable_member(&mut self, id: RecordId) -> Option<usize> {
+        self.unit[id].members.clone().iter().position(|member| self.is_changeable_member(member))
+    }
+
+    /// GCC counts a bit-field's offset from a multiple of the widest register, which shows if it is aligned to more.
+    fn is_changeable_member(&mut self, member: &Member) -> bool {
+        if member.width.is_none() {
+            return self.is_changeable(&member.ty, &member.attributes);
+        }
+        let of_type = self.measurer.measure(&self.unit, &member.ty).map(|measures| measures.align);
+        let asked = member.attributes.iter().filter_map(|attribute| match *attribute {
+            Attribute::Aligned(align) => Some(align),
+            _ => None,
+        });
+        asked.chain(of_type).max().is_some_and(|align| self.is_capped(Size::from_bytes(align.bytes())))
+    }
+
+    /// Whether the ABI caps the alignment of a vector of `size` bytes. Only GCC's do, and only GCC has the pragma.
+    fn is_capped(&mut self, size: Size) -> bool {
+        let vector = Type::Attributed([Attribute::VectorSize(size)].into(), Box::new(Scalar::Char.into()));
+        self.measurer.measure(&self.unit, &vector).is_ok_and(|measures| measures.align < measures.preferred_align)
+    }
+}
