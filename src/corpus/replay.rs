@@ -52,8 +52,7 @@ pub fn replay(
 
 fn try_cases(cases: &[Case], pairing: &Pairing) -> Result<Trial, CaseError> {
     let start = Instant::now();
-    let rigs = std::iter::once(&pairing.rig).chain(&pairing.against);
-    let witnesses: Vec<_> = rigs.map(|rig| Witness::of(rig.compiler())).collect();
+    let witnesses: Vec<_> = pairing.rigs().map(|rig| Witness::of(rig.compiler())).collect();
     let must_compile = |case: &Case| witnesses.iter().all(|witness| case.must_compile(witness));
     let mut parsed = Vec::new();
     for (index, case) in cases.iter().enumerate() {

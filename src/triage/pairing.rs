@@ -44,6 +44,11 @@ impl Outcome {
 }
 
 impl Pairing {
+    /// Its one or two compilers.
+    pub fn rigs(&self) -> impl Iterator<Item = &Rig> {
+        std::iter::once(&self.rig).chain(&self.against)
+    }
+
     /// What both sources accept.
     pub fn dialect(&self) -> Dialect {
         self.against.as_ref().map_or_else(|| self.rig.dialect.clone(), |other| self.rig.dialect.and(&other.dialect))
@@ -110,11 +115,17 @@ impl Pairing {
 
     /// Whether the compilers should accept `unit`, as far as the model can tell.
     pub(super) fn seems_valid(&self, unit: &Unit) -> bool {
-        std::iter::once(&self.rig).chain(&self.against).all(|rig| {
+        self.rigs().all(|rig| {
             let layouts = Layouts::of(unit, &rig.abi);
             let misaligned = layouts.coverage().count(Rule::MisalignedElements) > 0;
-            layouts.predict_all(unit).is_ok() && (!misaligned || rig.dialect.features().has(Feature::MisalignedArrays))
+            layouts.predict_all(unit).is_ok() && (!misaligned || takes_misaligned_arrays(rig))
         })
+    }
+
+    /// Whether a case that the compilers accept can reach `rule`.
+    pub(super) fn can_reach(&self, rule: Rule) -> bool {
+        let is_accepted = rule != Rule::MisalignedElements || self.rigs().all(takes_misaligned_arrays);
+        is_accepted && rule.exists_in(self.expected_abi())
     }
 
     /// Whether the sources agree on each of `units`, or how a compiler fails on it.
@@ -140,7 +151,7 @@ impl Pairing {
 
     /// The finding for a hang that a compiler had while it was made ready, if there was no time to track it down.
     pub fn early_hang(&self) -> Option<Finding> {
-        let (source, failure) = std::iter::once(&self.rig).chain(&self.against).find_map(|rig| rig.hang.clone())?;
+        let (source, failure) = self.rigs().find_map(|rig| rig.hang.clone())?;
         Some(self.untracked(source, &failure))
     }
 
@@ -165,4 +176,8 @@ impl Pairing {
         evidence.repro = repro::program(&evidence, self.expected_abi().byte_order);
         evidence
     }
+}
+
+fn takes_misaligned_arrays(rig: &Rig) -> bool {
+    rig.dialect.features().has(Feature::MisalignedArrays)
 }

@@ -132,3 +132,10 @@ fn options_that_cannot_work_are_refused_with_the_cause() {
     let mut starved = sandbox.command("fuzz -t i686-gcc -j 2");
     Outcome::of(starved.env("RUST_MIN_STACK", (1u64 << 60).to_string()), 3).says("fewer with -j");
 }
+
+#[test]
+fn a_rule_for_what_the_compiler_refuses_is_not_missed() {
+    let report = Sandbox::new().run("fuzz -t i686-gcc -t i686-windows-clang --count 1 --format json", 0).json();
+    let counted = column(&report, "rules").into_iter().map(|rules| rules.get("misaligned-elements").is_some());
+    assert_eq!(Vec::from_iter(counted), [false, true]);
+}
