@@ -110,7 +110,7 @@ impl Pairing {
     }
 
     fn takes_misaligned_arrays(&self) -> bool {
-        std::iter::once(&self.rig).chain(&self.against).all(|rig| rig.dialect.features().has(Feature::MisalignedArrays))
+        self.rigs().all(|rig| rig.dialect.features().has(Feature::MisalignedArrays))
     }
 
     /// Whether the compilers should accept `unit`, as far as the model can tell.
@@ -118,14 +118,8 @@ impl Pairing {
         self.rigs().all(|rig| {
             let layouts = Layouts::of(unit, &rig.abi);
             let misaligned = layouts.coverage().count(Rule::MisalignedElements) > 0;
-            layouts.predict_all(unit).is_ok() && (!misaligned || takes_misaligned_arrays(rig))
+            layouts.predict_all(unit).is_ok() && (!misaligned || self.takes_misaligned_arrays())
         })
-    }
-
-    /// Whether a case that the compilers accept can reach `rule`.
-    pub(super) fn can_reach(&self, rule: Rule) -> bool {
-        let is_accepted = rule != Rule::MisalignedElements || self.rigs().all(takes_misaligned_arrays);
-        is_accepted && rule.exists_in(self.expected_abi())
     }
 
     /// Whether the sources agree on each of `units`, or how a compiler fails on it.
@@ -176,8 +170,4 @@ impl Pairing {
         evidence.repro = repro::program(&evidence, self.expected_abi().byte_order);
         evidence
     }
-}
-
-fn takes_misaligned_arrays(rig: &Rig) -> bool {
-    rig.dialect.features().has(Feature::MisalignedArrays)
 }
