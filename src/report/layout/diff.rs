@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
+use super::diff_cause::{Cause, pin_causes};
 use super::outline::{Outline, Row, Slot};
 use super::side_by_side::line_up;
 use super::wording::{amount, element, quoted};
 use super::{Entry, Sheet, explain};
-use crate::abi::Change;
 use crate::ctype::{Align, Bits, ByteOrder, RecordId, Size, Subject, Type};
 
 /// A record that differs. Pairs hold the first target's value and then the second's.
@@ -64,18 +64,11 @@ pub(super) struct Finding {
     pub why: String,
 }
 
-#[derive(Serialize)]
-pub(super) struct Cause {
-    pub parameter: &'static str,
-    /// Each target's line in a targets file.
-    pub settings: [String; 2],
-}
-
 type Pair = [RecordId; 2];
 type Named<'a> = (&'a Row<'a>, &'a Slot<'a>);
 
 /// Compares the records of two sheets.
-struct Comparison<'a> {
+pub(super) struct Comparison<'a> {
     sheets: [&'a Sheet<'a>; 2],
     /// Whether each pair of records that members hold differs within.
     inner: HashMap<Pair, bool>,
@@ -89,7 +82,7 @@ pub fn differences(sheets: [&Sheet; 2]) -> (Vec<Difference>, usize) {
     let sound = |entry: &&Entry| !faulty.contains(&entry.name);
     let lists = sheets.map(|sheet| sheet.entries.iter().filter(sound).map(|entry| (&entry.name, entry)).collect());
     let lines = line_up(lists.into());
-    let mut comparison = Comparison { sheets, inner: HashMap::new() };
+    let mut comparison = Comparison::new(sheets);
     let (mut found, mut pairs) = (Vec::new(), Vec::new());
     for entries in lines.iter().map(|line| [line[0], line[1]]) {
         let differences = match entries {
@@ -120,44 +113,6 @@ pub fn differences(sheets: [&Sheet; 2]) -> (Vec<Difference>, usize) {
     (found, lines.len())
 }
 
-/// Lays the first target's unit out again under each parameter in which the second differs. A change that makes a
-/// whole record agree is its cause; failing that, one that removes its first difference.
-fn pin_causes([a, b]: [&Sheet; 2], pairs: &[(usize, [&Entry; 2])], found: &mut [Difference]) {
-    let mut open = pairs.to_vec();
-    for change in a.layouts.abi().changes_to(b.layouts.abi()) {
-        if open.is_empty() {
-            break;
-        }
-        let abi = a.layouts.abi().with([&change]);
-        let changed = Sheet::new(a.target, &abi, a.unit, open.iter().map(|(_, [entry, _])| entry.subject));
-        let entries: HashMap<_, _> = changed.entries.iter().map(|entry| (entry.subject, entry)).collect();
-        let mut comparison = Comparison { sheets: [&changed, b], inner: HashMap::new() };
-        open.retain(|&(index, [old, other])| {
-            let Some(&entry) = entries.get(&old.subject) else { return true };
-            let (rest, difference) = (comparison.aspects([entry, other]), &mut found[index]);
-            let first = &difference.differences[0];
-            let moved_on = rest.first().is_some_and(|next| rank(&changed, entry, next) > rank(a, old, first));
-            if rest.is_empty() || (moved_on && difference.cause.is_none()) {
-                difference.cause = Some(cause(&change, a));
-            }
-            !rest.is_empty()
-        });
-    }
-}
-
-/// How far into the comparison of a record an aspect comes.
-fn rank(sheet: &Sheet, entry: &Entry, aspect: &Aspect) -> (usize, u8) {
-    let outline = Outline::of(sheet, entry);
-    let index =
-        aspect.member.as_ref().and_then(|name| outline.slots().position(|(_, slot)| slot.path.as_ref() == Some(name)));
-    (index.unwrap_or(usize::MAX), aspect.kind as u8)
-}
-
-fn cause(change: &Change, first: &Sheet) -> Cause {
-    let own = change.parameter().of(first.layouts.abi());
-    Cause { parameter: change.parameter().name, settings: [own.to_string(), change.to_string()] }
-}
-
 /// The named members of two outlines, matched by name.
 fn matched<'a>(outlines: &'a [Outline<'a>; 2]) -> Vec<[Option<Named<'a>>; 2]> {
     let named =
@@ -165,8 +120,12 @@ fn matched<'a>(outlines: &'a [Outline<'a>; 2]) -> Vec<[Option<Named<'a>>; 2]> {
     line_up(outlines.iter().map(named).collect()).into_iter().map(|line| [line[0], line[1]]).collect()
 }
 
-impl Comparison<'_> {
-    fn aspects(&mut self, entries: [&Entry; 2]) -> Vec<Aspect> {
+impl<'a> Comparison<'a> {
+    pub fn new(sheets: [&'a Sheet<'a>; 2]) -> Self {
+        Self { sheets, inner: HashMap::new() }
+    }
+
+    pub fn aspects(&mut self, entries: [&Entry; 2]) -> Vec<Aspect> {
         let sheets = self.sheets;
         let outlines = [0, 1].map(|side| Outline::of(sheets[side], entries[side]));
         let members = matched(&outlines);
@@ -280,7 +239,7 @@ impl Comparison<'_> {
 }
 
 /// The size of the innermost element, if `ty` is an array.
-fn stride(sheet: &Sheet, ty: &Type) -> Option<Size> {
+pub(super) fn stride(sheet: &Sheet, ty: &Type) -> Option<Size> {
     let is_array = matches!(sheet.unit.unwrapped(ty), Type::Array(..));
     is_array.then(|| sheet.layouts.measure(element(sheet.unit, ty)).ok()).flatten().map(|measure| measure.size)
 }

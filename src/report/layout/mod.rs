@@ -4,6 +4,7 @@
 
 mod asserts;
 mod diff;
+mod diff_cause;
 mod diff_report;
 mod explain;
 mod json;
