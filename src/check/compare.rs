@@ -13,7 +13,7 @@ use crate::ctype::{Layout, Subject, Unit};
 use crate::header::{Header, Source};
 use crate::model::Layouts;
 use crate::probe::{Method, Prober};
-use crate::reduce::slice;
+use crate::reduce::Slicer;
 use crate::toolchain::Failure;
 
 /// A record and what the model predicts of it.
@@ -21,6 +21,7 @@ type Prediction = (Subject, Layout);
 
 struct Checker<'a> {
     header: &'a Header,
+    slicer: &'a Slicer<'a>,
     text: Vec<u8>,
     prober: Prober,
     insisted: bool,
@@ -58,16 +59,18 @@ pub fn check(
 ) -> Result<Checked, CheckError> {
     let (start, prober) = (Instant::now(), prober.with_flags(&header.compiler_flags));
     let checked = Checked { errors: faults(header, subjects), ..Checked::default() };
-    let mut checker = Checker { header, text: source.inclusion(), prober, insisted, checked };
+    let slicer = Slicer::new(&header.unit);
+    let mut checker = Checker { header, slicer: &slicer, text: source.inclusion(), prober, insisted, checked };
     checker.all(subjects).map_err(|failure| checker.blame(failure))?;
     Ok(Checked { seconds: start.elapsed().as_secs_f64(), ..checker.checked })
 }
 
 impl Checker<'_> {
     fn all(&mut self, subjects: &[Subject]) -> Result<(), Failure> {
-        let (unit, model) = (&self.header.unit, self.header.layouts());
+        let (unit, model, slicer) = (&self.header.unit, self.header.layouts(), self.slicer);
         let short = LazyCell::new(|| shortened(unit, &model));
-        let short = |subject| slice(&short, subject);
+        let short = LazyCell::new(|| Slicer::new(&short));
+        let short = |subject| short.slice(subject);
 
         let (mut whole, mut in_parts) = (Vec::new(), Vec::new());
         for &subject in subjects {
@@ -82,7 +85,7 @@ impl Checker<'_> {
             for (prediction, observed) in whole.iter().zip(observed) {
                 if let Some(observed) = observed {
                     let (subject, layout) = prediction;
-                    let stand_in = || is_huge_reprint(unit, *subject, layout, &model).then(|| short(*subject));
+                    let stand_in = || is_huge_reprint(slicer, *subject, layout, &model).then(|| short(*subject));
                     self.compare(prediction, &observed, stand_in);
                 }
             }
@@ -117,7 +120,8 @@ impl Checker<'_> {
             Err(refusal @ Failure::Rejected(_)) => refusal,
             Err(Failure::Miscompiled(fault)) => {
                 let [(subject, layout)] = records else { return self.observe_halves(unit, records, into) };
-                let (title, case, named) = (self.title(*subject), slice(unit, *subject), layout.named(unit, *subject));
+                let (title, case, named) =
+                    (self.title(*subject), self.slicer.slice(*subject), layout.named(unit, *subject));
                 let (expected, observed, fault) = (named.clone(), named, Some(fault));
                 self.checked.differing.push(Differing { title, case, stand_in: None, expected, observed, fault });
                 self.checked.records += 1;
@@ -223,7 +227,7 @@ impl Checker<'_> {
             let [expected, observed] = [expected, observed].map(|layout| layout.named(&self.header.unit, *subject));
             self.checked.differing.push(Differing {
                 title: self.title(*subject),
-                case: slice(&self.header.unit, *subject),
+                case: self.slicer.slice(*subject),
                 stand_in: stand_in(),
                 expected,
                 observed,

@@ -3,7 +3,7 @@
 use super::shortened::is_huge_reprint;
 use crate::ctype::{Subject, Unit};
 use crate::header::Header;
-use crate::reduce::{slice, slice_all};
+use crate::reduce::Slicer;
 use crate::results::{Finding, TargetSummary};
 use crate::toolchain::Failure;
 use crate::triage::Pairing;
@@ -18,16 +18,16 @@ pub struct Reduced {
 
 /// Compares a reprint of the `subjects` that have a layout, and minimizes one for each cause of a difference or failure.
 pub fn reduce(header: &Header, subjects: &[Subject], pairing: &Pairing) -> Result<Reduced, Failure> {
-    let (unit, model) = (&header.unit, header.layouts());
+    let (unit, model, slicer) = (&header.unit, header.layouts(), Slicer::new(&header.unit));
     let (mut probed, mut huge) = (Vec::new(), Vec::new());
     for &subject in subjects {
         match model.predict(unit, subject) {
-            Ok(layout) if is_huge_reprint(unit, subject, &layout, &model) => huge.push(subject),
+            Ok(layout) if is_huge_reprint(&slicer, subject, &layout, &model) => huge.push(subject),
             Ok(_) => probed.push(subject),
             Err(_) => {}
         }
     }
-    let (summary, findings) = examine(slice_all(unit, &probed), pairing)?;
+    let (summary, findings) = examine(slicer.slice_all(&probed), pairing)?;
     Ok(Reduced { summary: TargetSummary { rules: Default::default(), ..summary }, findings, huge })
 }
 
@@ -41,7 +41,8 @@ fn examine(whole: Unit, pairing: &Pairing) -> Result<(TargetSummary, Vec<Finding
         Err(Failure::TimedOut(_)) => (Vec::new(), true),
         Err(_) => (whole.subjects().collect(), true),
     };
-    let cases: Vec<_> = suspects.into_iter().map(|subject| slice(&whole, subject)).collect();
+    let slicer = Slicer::new(&whole);
+    let cases: Vec<_> = suspects.into_iter().map(|subject| slicer.slice(subject)).collect();
     let (summary, findings) = pairing.examine(&cases)?;
     if findings.is_empty() && (failed || !cases.is_empty()) {
         // It takes several records together.

@@ -2,7 +2,7 @@
 
 use crate::ctype::{Attribute, Layout, Member, Record, Scalar, Subject, Type, Unit};
 use crate::model::{Layouts, Measure};
-use crate::reduce::slice;
+use crate::reduce::Slicer;
 
 /// The most bytes that the images of one record may take.
 const IMAGE_BUDGET: u64 = 1 << 20;
@@ -23,9 +23,9 @@ pub(super) fn is_huge(layout: &Layout, bit_fields: u64, model: &Layouts) -> bool
 }
 
 /// Whether a reprint of a record with this layout is too large to probe. With no bit-field in it, none is.
-pub(super) fn is_huge_reprint(unit: &Unit, subject: Subject, layout: &Layout, model: &Layouts) -> bool {
+pub(super) fn is_huge_reprint(slicer: &Slicer, subject: Subject, layout: &Layout, model: &Layouts) -> bool {
     let has_bit_fields = |record: &Record| record.members.iter().any(|member| member.width.is_some());
-    is_huge(layout, bit_fields(unit, subject), model) && slice(unit, subject).records.iter().any(has_bit_fields)
+    is_huge(layout, bit_fields(slicer.unit, subject), model) && slicer.slice(subject).records.iter().any(has_bit_fields)
 }
 
 /// `unit` with no name on any bit-field, so that a probe asks only for sizes and offsets.

@@ -12,6 +12,8 @@ mod unit;
 
 pub use attribute::{Attribute, Mode};
 pub use layout::{Layout, NamedLayout, NamedSpan, Span};
+#[cfg(feature = "syntax")]
+pub(crate) use pragma::Residue;
 pub use pragma::{PackAction, PackArgument, Pragma, PragmaKind};
 pub use size::{Align, Bits, ByteOrder, Size};
 pub use subject::{Reached, Subject};

@@ -51,3 +51,41 @@ pub enum PackArgument {
     /// An identifier that is a macro for this number. Some compilers expand it, and some take it for a label.
     Macro(Name, u64),
 }
+
+/// What some pragmas may have left in force, on any compiler. The default is nothing.
+#[cfg(feature = "syntax")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Residue {
+    /// The most values that the pack stack can have, since compilers differ on which pushes and pops count.
+    pub depth: usize,
+    /// Whether a packing may be in force once the stack is empty.
+    pub pack: bool,
+    /// Whether `ms_struct` is on.
+    pub ms_struct: bool,
+    /// Whether a storage order is set.
+    pub storage_order: bool,
+}
+
+#[cfg(feature = "syntax")]
+impl Residue {
+    /// What is left after one more pragma.
+    #[must_use]
+    pub fn after(mut self, pragma: &Pragma) -> Self {
+        match &pragma.kind {
+            PragmaKind::Pack(PackAction::Push, arguments) => {
+                self.depth += 1;
+                // A compiler that ignores this push lets a later setting outlast the pop.
+                self.pack |= !matches!(arguments[..], [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)]);
+            }
+            PragmaKind::Pack(PackAction::Pop, arguments) if arguments.is_empty() => {
+                self.depth = self.depth.saturating_sub(1);
+            }
+            PragmaKind::Pack(PackAction::Pop, _) => self.pack = true,
+            PragmaKind::Pack(PackAction::Set, arguments) if self.depth == 0 => self.pack = !arguments.is_empty(),
+            PragmaKind::Pack(PackAction::Set, _) => {}
+            PragmaKind::MsStruct(on) => self.ms_struct = *on,
+            PragmaKind::StorageOrder(order) => self.storage_order = order.is_some(),
+        }
+        self
+    }
+}

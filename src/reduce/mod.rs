@@ -2,6 +2,7 @@
 
 mod edit;
 mod pragma_edits;
+mod pragma_index;
 mod record_edits;
 mod rename;
 mod search;
@@ -10,5 +11,5 @@ mod type_edits;
 mod weight;
 
 pub use search::{Shrunk, shrink};
-pub use slice::{slice, slice_all};
+pub use slice::Slicer;
 pub use weight::weight;

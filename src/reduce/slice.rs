@@ -1,13 +1,9 @@
 //! Cuts a unit down to some of its definitions and what they need.
 
-use std::mem::discriminant;
-
 use rustc_hash::{FxHashMap as HashMap, FxHashSet as HashSet};
 
-use crate::ctype::{
-    Event, Location, Member, Name, PackAction, PackArgument, Pragma, PragmaKind, Record, RecordKind, Scalar, Subject,
-    Type, Typedef, Unit,
-};
+use super::pragma_index::PragmaIndex;
+use crate::ctype::{Event, Location, Member, Name, Pragma, Record, RecordKind, Scalar, Subject, Type, Typedef, Unit};
 
 /// The type that an event defines.
 fn defined(event: &Event) -> Option<Type> {
@@ -49,103 +45,86 @@ pub(super) fn roots(unit: &Unit) -> Vec<Type> {
     definitions(unit).filter(|definition| unmentioned.contains(definition)).collect()
 }
 
-/// A unit of its own with `subject`, the types that it holds, and the pragmas before its end.
-///
-/// What its pointers point at is left out, since in a real header that leads everywhere.
-pub fn slice(unit: &Unit, subject: Subject) -> Unit {
-    let mut sliced = slice_all(unit, &[subject]);
-    // A typedef can change a record's alignment, which shows only in a record that holds it.
-    if let Some(&Event::Typedef(id)) = sliced.events.last()
-        && !sliced[id].attributes.is_empty()
-    {
-        let members = [Member::new("lead", Scalar::Char), Member::new("value", id)];
-        sliced.define_record(Record::new(RecordKind::Struct, &format!("{}_holder", sliced[id].name), members));
-    }
-    sliced
+/// Cuts units out of a larger one, each in a time that does not grow with the larger one's size.
+pub struct Slicer<'a> {
+    pub unit: &'a Unit,
+    /// Where each definition starts and ends among the events.
+    extents: HashMap<Type, [usize; 2]>,
+    pragmas: PragmaIndex<'a>,
+    taken_tags: HashSet<Name>,
 }
 
-/// As [`slice()`], for several subjects in one unit.
-pub fn slice_all(unit: &Unit, subjects: &[Subject]) -> Unit {
-    Copier::new(unit, false).copy(&subjects.iter().map(|subject| subject.ty()).collect::<Vec<_>>())
-}
-
-/// Drops the pragmas that no compiler could let reach a definition: those after the last one, a push and its pop with
-/// nothing but settings between them, and those that a later one overrides before the next definition.
-fn without_idle_pragmas<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<&'a Event> {
-    let (mut kept, mut pending) = (Vec::new(), Vec::<&Event>::new());
-    // The most values that any compiler can have on its pack stack: now, and at the last definition.
-    let (mut depth, mut kept_depth) = (0usize, 0);
-    for event in events {
-        let Some(kind) = pragma(event) else {
-            kept.extend(pending.drain(..).chain([event]));
-            kept_depth = depth;
-            continue;
-        };
-        let overrides = match pack(event) {
-            Some((PackAction::Push, _)) => {
-                depth += 1;
-                false
+impl<'a> Slicer<'a> {
+    pub fn new(unit: &'a Unit) -> Self {
+        let mut extents = HashMap::<_, [usize; 2]>::default();
+        for (position, event) in unit.events.iter().enumerate() {
+            if let Some(definition) = defined(event) {
+                extents.entry(definition).or_insert([position; 2])[1] = position;
             }
-            Some((PackAction::Pop, [])) => {
-                depth = depth.saturating_sub(1);
-                if let Some(push) = pending.iter().rposition(|event| !matches!(pack(event), Some((PackAction::Set, _))))
-                    && let Some((PackAction::Push, [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)])) =
-                        pack(pending[push])
-                {
-                    pending.truncate(push);
-                    continue;
-                }
-                false
-            }
-            Some((action, arguments)) => action == PackAction::Set && arguments.is_empty() && depth + kept_depth == 0,
-            None => true,
-        };
-        if overrides {
-            pending.retain(|earlier| pragma(earlier).map(discriminant) != Some(discriminant(kind)));
         }
-        pending.push(event);
+        Self { unit, extents, pragmas: PragmaIndex::new(unit), taken_tags: taken_tags(unit) }
     }
-    kept
-}
 
-fn pragma(event: &Event) -> Option<&PragmaKind> {
-    if let Event::Pragma(pragma) = event { Some(&pragma.kind) } else { None }
-}
+    /// A unit of its own with `subject`, the types that it holds, and the pragmas that can reach them.
+    ///
+    /// What its pointers point at is left out, since in a real header that leads everywhere.
+    pub fn slice(&self, subject: Subject) -> Unit {
+        let mut sliced = self.slice_all(&[subject]);
+        // A typedef can change a record's alignment, which shows only in a record that holds it.
+        if let Some(&Event::Typedef(id)) = sliced.events.last()
+            && !sliced[id].attributes.is_empty()
+        {
+            let members = [Member::new("lead", Scalar::Char), Member::new("value", id)];
+            sliced.define_record(Record::new(RecordKind::Struct, &format!("{}_holder", sliced[id].name), members));
+        }
+        sliced
+    }
 
-fn pack(event: &Event) -> Option<(PackAction, &[PackArgument])> {
-    if let PragmaKind::Pack(action, arguments) = pragma(event)? { Some((*action, arguments)) } else { None }
+    /// As [`Slicer::slice`], for several subjects in one unit.
+    pub fn slice_all(&self, subjects: &[Subject]) -> Unit {
+        let copier = Copier::new(self.unit, false, &self.taken_tags);
+        let (needed, anonymous) = copier.closure(subjects.iter().map(|subject| subject.ty()).collect());
+        let mut positions: Vec<_> = needed.iter().filter_map(|it| self.extents.get(it)).flatten().copied().collect();
+        positions.sort_unstable();
+        positions.dedup();
+        copier.copy(self.pragmas.with_pragmas(&positions), &anonymous)
+    }
 }
 
 /// `roots` and all that they mention, with every pragma.
 pub(super) fn keep(unit: &Unit, roots: &[Type]) -> Unit {
-    Copier::new(unit, true).copy(roots)
+    let taken_tags = taken_tags(unit);
+    let copier = Copier::new(unit, true, &taken_tags);
+    let (needed, anonymous) = copier.closure(roots.to_vec());
+    copier.copy(unit.events.iter().filter(|event| defined(event).is_none_or(|it| needed.contains(&it))), &anonymous)
+}
+
+/// The tags that a copy must not give to a record that has none.
+fn taken_tags(unit: &Unit) -> HashSet<Name> {
+    unit.records.iter().filter_map(|record| record.tag.clone()).filter(|tag| tag.starts_with("untagged")).collect()
 }
 
 struct Copier<'a> {
     from: &'a Unit,
-    /// Whether what pointers point at, and every pragma, is kept too.
-    keep_all: bool,
+    /// Whether what pointers point at is kept too.
+    keep_pointees: bool,
     to: Unit,
-    tags: HashSet<Name>,
+    taken_tags: &'a HashSet<Name>,
+    given_tags: HashSet<Name>,
     /// Each definition that is kept, and what it has become.
     copies: HashMap<Type, Type>,
 }
 
 impl<'a> Copier<'a> {
-    fn new(from: &'a Unit, keep_all: bool) -> Self {
-        let tags = from
-            .records
-            .iter()
-            .filter_map(|record| record.tag.clone())
-            .filter(|tag| tag.starts_with("untagged"))
-            .collect();
-        Self { from, keep_all, to: Unit::default(), tags, copies: HashMap::default() }
+    fn new(from: &'a Unit, keep_pointees: bool, taken_tags: &'a HashSet<Name>) -> Self {
+        let (given_tags, copies) = Default::default();
+        Self { from, keep_pointees, to: Unit::default(), taken_tags, given_tags, copies }
     }
 
     /// The definitions that `roots` need, and those of them that are anonymous members.
-    fn closure(&self, roots: &[Type]) -> (HashSet<Type>, HashSet<Type>) {
-        let (mut needed, mut anonymous, mut waiting) = (HashSet::default(), HashSet::default(), roots.to_vec());
-        let held = |ty: &&Type| self.keep_all || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
+    fn closure(&self, roots: Vec<Type>) -> (HashSet<Type>, HashSet<Type>) {
+        let (mut needed, mut anonymous, mut waiting) = (HashSet::default(), HashSet::default(), roots);
+        let held = |ty: &&Type| self.keep_pointees || !ty.layers().any(|layer| matches!(layer, Type::Pointer(_)));
         while let Some(definition) = waiting.pop() {
             if !is_definition(&definition) || !needed.insert(definition.clone()) {
                 continue;
@@ -159,19 +138,15 @@ impl<'a> Copier<'a> {
         (needed, anonymous)
     }
 
-    fn copy(mut self, roots: &[Type]) -> Unit {
-        let (needed, anonymous) = self.closure(roots);
-        // Ids follow the order of the text, so that equal texts are equal units.
-        let kept = |event: &&Event| defined(event).is_none_or(|definition| needed.contains(&definition));
-        let events = self.from.events.iter().filter(kept);
-        let events = if self.keep_all { events.collect() } else { without_idle_pragmas(events) };
-        let events = events.into_iter().map(|event| self.copy_event(event, &anonymous)).collect();
+    /// Ids follow the order of the text, so that equal texts are equal units.
+    fn copy(mut self, events: impl IntoIterator<Item = &'a Event>, anonymous: &HashSet<Type>) -> Unit {
+        let events = events.into_iter().map(|event| self.copy_event(event, anonymous)).collect();
         let (mut to, copies) = (Unit { events, ..self.to }, self.copies);
         let members = to.records.iter_mut().flat_map(|record| &mut record.members).map(|member| &mut member.ty);
         let typedefs = to.typedefs.iter_mut().map(|typedef| &mut typedef.ty);
         let fixed = to.enums.iter_mut().filter_map(|definition| definition.fixed.as_mut());
         for ty in members.chain(typedefs).chain(fixed) {
-            relink(ty, &copies, self.keep_all);
+            relink(ty, &copies, self.keep_pointees);
         }
         to
     }
@@ -190,7 +165,7 @@ impl<'a> Copier<'a> {
                 // With a tag it is probed, as any record that is not anonymous should be.
                 if record.tag.is_none() && !anonymous.contains(&id.into()) {
                     let mut tags = (id.index()..).map(|number| Name::from(format!("untagged{number}")));
-                    record.tag = tags.find(|tag| self.tags.insert(tag.clone()));
+                    record.tag = tags.find(|tag| !self.taken_tags.contains(tag) && self.given_tags.insert(tag.clone()));
                 }
                 let copy = self.to.declare_record(record);
                 (copy.into(), Event::Open(copy))
@@ -210,12 +185,12 @@ impl<'a> Copier<'a> {
 }
 
 /// Makes `ty` refer to the copies. A pointer to what was not copied points at `void`.
-fn relink(ty: &mut Type, copies: &HashMap<Type, Type>, keep_all: bool) {
-    let is_lost = |base: &Type| is_definition(base) && !(keep_all && copies.contains_key(base));
+fn relink(ty: &mut Type, copies: &HashMap<Type, Type>, keep_pointees: bool) {
+    let is_lost = |base: &Type| is_definition(base) && !(keep_pointees && copies.contains_key(base));
     match ty {
         Type::Pointer(pointee) if is_lost(pointee.base()) => **pointee = Type::Void,
         _ if is_definition(ty) => *ty = copies.get(ty).cloned().unwrap_or(Type::Void),
-        _ => ty.inner_mut().into_iter().for_each(|inner| relink(inner, copies, keep_all)),
+        _ => ty.inner_mut().into_iter().for_each(|inner| relink(inner, copies, keep_pointees)),
     }
 }
 
@@ -237,12 +212,12 @@ mod tests {
                 Printer::new(&generate(1, index, &dialect), &format!("_{index}"), &mut text).isolated_unit();
             }
             let header = Header::parse("cases.h", text.as_bytes(), &abi).unwrap();
-            let (unit, model) = (&header.unit, header.layouts());
+            let (unit, model, slicer) = (&header.unit, header.layouts(), Slicer::new(&header.unit));
             for subject in unit.subjects().filter(|subject| subject.typedef.is_none()) {
-                let sliced = slice(unit, subject);
+                let sliced = slicer.slice(subject);
                 let copy = sliced.subjects().find(|copy| copy.name(&sliced) == subject.name(unit)).unwrap();
                 assert_eq!(Layouts::of(&sliced, &abi).predict(&sliced, copy).ok(), model.predict(unit, subject).ok());
-                assert!(sliced.pragmas().count() < unit.pragmas().count() / 10);
+                assert!(sliced.pragmas().count() < 40);
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Writes pragmas, and undoes them.
 
 use super::Printer;
-use crate::ctype::{ByteOrder, PackAction, PackArgument, Pragma, PragmaKind};
+use crate::ctype::{ByteOrder, PackAction, PackArgument, Pragma, PragmaKind, Residue};
 
 impl Printer<'_> {
     pub(super) fn pragma(&mut self, pragma: &Pragma) {
@@ -48,28 +48,12 @@ impl Printer<'_> {
         self.text(")");
     }
 
-    /// Compilers differ on which pushes and pops count, so this pops as often as any of them could need. To pop an
-    /// empty stack is harmless.
+    /// It pops as often as any compiler could need. To pop an empty stack is harmless.
     pub(super) fn undo_pragmas(&mut self) {
-        let (mut depth, mut set, mut only_plain) = (0usize, false, true);
-        let (mut ms_struct, mut storage_order) = (false, false);
-        for pragma in self.unit.pragmas() {
-            match &pragma.kind {
-                PragmaKind::Pack(PackAction::Push, arguments) => {
-                    depth += 1;
-                    only_plain &= matches!(arguments[..], [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)]);
-                }
-                PragmaKind::Pack(PackAction::Pop, arguments) if arguments.is_empty() => depth = depth.saturating_sub(1),
-                PragmaKind::Pack(PackAction::Pop, _) => only_plain = false,
-                PragmaKind::Pack(PackAction::Set, arguments) if depth == 0 && only_plain => set = !arguments.is_empty(),
-                PragmaKind::Pack(PackAction::Set, _) => set |= !only_plain,
-                PragmaKind::MsStruct(on) => ms_struct = *on,
-                PragmaKind::StorageOrder(order) => storage_order = order.is_some(),
-            }
-        }
-        (0..depth).for_each(|_| self.text("#pragma pack(pop)\n"));
-        self.text(if set || !only_plain { "#pragma pack()\n" } else { "" });
-        self.text(if ms_struct { "#pragma ms_struct off\n" } else { "" });
-        self.text(if storage_order { "#pragma scalar_storage_order default\n" } else { "" });
+        let left = self.unit.pragmas().fold(Residue::default(), Residue::after);
+        (0..left.depth).for_each(|_| self.text("#pragma pack(pop)\n"));
+        self.text(if left.pack { "#pragma pack()\n" } else { "" });
+        self.text(if left.ms_struct { "#pragma ms_struct off\n" } else { "" });
+        self.text(if left.storage_order { "#pragma scalar_storage_order default\n" } else { "" });
     }
 }
