@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::cost::{best_of, fresh_seed, output};
+use crate::cost::{best_of, output};
 
 const MINGW: &str = "clang --target=x86_64-w64-mingw32";
 
@@ -56,25 +56,5 @@ pub fn scaling() {
             large.cpu / small.cpu,
             large.megabytes / small.megabytes
         );
-    }
-}
-
-pub fn other_commands() {
-    fs::write("cases.h", output(&format!("layoutsmith gen -t i686-gcc --count 750 --seed {}", fresh_seed()))).unwrap();
-    let one = "-t i686-gcc --count 20000";
-    let commands = [
-        ("layoutsmith check cases.h -t i686-gcc".to_owned(), 0),
-        ("layoutsmith diff cases.h -t i686-gcc -t i686-clang".to_owned(), 1),
-        ("layoutsmith reduce cases.h -t i686-gcc --against i686-clang".to_owned(), 1),
-        (format!("layoutsmith gen {one}"), 0),
-        (format!("layoutsmith fuzz {one}"), 0),
-        (format!("layoutsmith fuzz {one} --cc 'sh -c \"exec gcc -m32 -fshort-enums \\\"$@\\\"\" gcc'"), 1),
-        ("layoutsmith learn new --cc arm-none-eabi-gcc".to_owned(), 0),
-        ("layoutsmith learn new --cc 'clang --target=hexagon'".to_owned(), 0),
-        ("layoutsmith targets".to_owned(), 0),
-    ];
-    for (line, code) in commands {
-        let cost = best_of(1, &line, code);
-        println!("  {:5.2} s, {:5.2} s of CPU  {line}", cost.wall, cost.cpu);
     }
 }

@@ -6,18 +6,20 @@ mod cost;
 mod fuzz;
 mod headers;
 mod model;
+mod sizes;
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     let folder = tempfile::tempdir().unwrap();
     std::env::set_current_dir(&folder).unwrap();
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 7] = [
         ("floor", fuzz::against_the_floor),
         ("jobs", fuzz::jobs_and_start),
         ("model", model::against_repc),
         ("layout", headers::against_clang),
         ("scaling", headers::scaling),
-        ("commands", headers::other_commands),
+        ("commands", sizes::commands),
+        ("library", sizes::library),
     ];
     for (name, section) in
         sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
