@@ -43,10 +43,12 @@ pub struct Prober {
     limits: Limits,
     preferred_alignof: &'static str,
     byte_order: ByteOrder,
-    /// How long the empty probe took.
+    /// How long a probe with no records took.
     trial_time: Duration,
 }
 
+/// Enough to be most of an object file, so that a compiler that cuts its output short fails at once.
+const TRIAL_VALUES: usize = 1000;
 const LEAST_TIME_LIMIT: Duration = Duration::from_secs(1);
 /// How much longer than constants code may take to compile.
 const CODE_PATIENCE: u32 = 5;
@@ -60,7 +62,7 @@ fn contradictory() -> Failure {
 }
 
 impl Prober {
-    /// Tries `compiler` with an empty probe. With no method `wanted`, it runs probes if it can.
+    /// Tries `compiler` with a probe of no records. With no method `wanted`, it runs probes if it can.
     pub fn new(compiler: Compiler, wanted: Option<Method>) -> Result<Self, ToolError> {
         let (limits, byte_order) = (Limits::new(0), ByteOrder::Little);
         let method = wanted.unwrap_or(Method::Run);
@@ -126,13 +128,14 @@ impl Prober {
 
     fn trial(&mut self) -> Result<(), Failure> {
         let mut source = Vec::new();
-        Draft::default().flush(0, &mut source);
+        Draft { values: ",1".repeat(TRIAL_VALUES), value_count: TRIAL_VALUES, ..Draft::default() }
+            .flush(0, &mut source);
         let start = Instant::now();
         let output = self.output(&mut source, 1)?;
         self.trial_time = start.elapsed();
         let mut block = Reader::find_all(&output, 1).ok_or_else(unreadable)?[0];
         (self.limits, self.byte_order) = (Limits::new(block.word_size), block.byte_order);
-        if block.at_tail() { Ok(()) } else { Err(unreadable()) }
+        if (0..TRIAL_VALUES).all(|_| block.word() == Some(1)) && block.at_tail() { Ok(()) } else { Err(unreadable()) }
     }
 
     /// The compiler.

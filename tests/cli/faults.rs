@@ -69,7 +69,18 @@ fn a_compiler_that_is_missing_or_of_no_use_cannot_be_tested() {
     sandbox.script("hangs", HANG);
     sandbox.script("floods", "exec yes >&2");
     sandbox.script("truncates", r#"gcc -m32 "$@" && for last; do :; done && truncate -s 70 "$last""#);
-    for compiler in ["true", "false", "./absent", "./crashes", "./hangs --timeout 100ms", "./floods", "./truncates"] {
+    sandbox
+        .script("halves", r#"gcc -m32 "$@" && for last; do :; done && truncate -s $(($(wc -c <"$last") / 2)) "$last""#);
+    for compiler in [
+        "true",
+        "false",
+        "./absent",
+        "./crashes",
+        "./hangs --timeout 100ms",
+        "./floods",
+        "./truncates",
+        "./halves --probe object",
+    ] {
         let outcome = sandbox.run(&format!("fuzz -t arm-gcc --count 10 --cc {compiler}"), 3);
         outcome.says("apt install gcc-arm-none-eabi");
     }

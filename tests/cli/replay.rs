@@ -113,6 +113,15 @@ fn a_case_that_is_too_large_to_probe_is_refused() {
 }
 
 #[test]
+fn a_pointer_to_an_array_of_what_is_not_modelled_is_no_finding() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.h", "struct s { _Decimal64 (*p)[2]; };");
+    for command in ["replay", "reduce"] {
+        sandbox.run(&format!("{command} a.h -t i686-gcc"), 0);
+    }
+}
+
+#[test]
 fn a_case_that_has_no_layout_is_bad_input_and_no_finding() {
     let sandbox = Sandbox::new();
     for member in ["char a[1 / 0]", "int a : 33", "_Decimal64 a"] {

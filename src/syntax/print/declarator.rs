@@ -87,6 +87,8 @@ impl Printer<'_> {
 
     pub(super) fn specifier(&mut self, ty: &Type) {
         match ty {
+            // Only what a pointer leads to can be unmodelled in a probe, and that may be an array of it.
+            Type::Unmodelled(_) if !self.for_people => self.text("char"),
             Type::Void | Type::Unmodelled(_) => self.text("void"),
             Type::Scalar(scalar) => self.text(scalar.spelling()),
             Type::BitInt { bits, signed } => {
