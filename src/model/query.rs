@@ -1,9 +1,7 @@
 //! Answers questions about types that have been laid out.
 
 use super::declaration::Resolver;
-use super::shape::Shape;
 use super::{Coverage, LayoutError, Layouts, Placement, record};
-use crate::abi::Extent;
 use crate::ctype::{Align, Bits, ByteOrder, Layout, Member, RecordId, Size, Span, Subject, Type, Unit};
 
 /// The size and alignments of a type.
@@ -45,7 +43,7 @@ impl Layouts<'_> {
             size: shape.size,
             align: shape.alignof(abi),
             preferred_align: shape.preferred_align,
-            member_align: record::member_align(Shape::integer(Extent::BYTE, abi), shape, abi),
+            member_align: record::member_align(&shape, abi),
         })
     }
 

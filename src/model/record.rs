@@ -133,7 +133,7 @@ pub(super) fn lay_out(
 }
 
 /// The offset of a member of this shape after one `char`, in a struct with no attribute or pragma.
-pub(super) fn member_align(byte: Shape, shape: Shape, abi: &Abi) -> Align {
+pub(super) fn member_align(shape: &Shape, abi: &Abi) -> Align {
     let mut in_force = InForce::initial(abi);
     let frame = read_heading(RecordKind::Struct, &[], &mut in_force, abi);
     let builder: &mut dyn Builder = match in_force.family {
@@ -143,9 +143,8 @@ pub(super) fn member_align(byte: Shape, shape: Shape, abi: &Abi) -> Align {
         RuleFamily::Microsoft => &mut Microsoft::default(),
     };
     let mut progress = Progress::start(&frame);
-    let [_, offset] = [byte, shape].each_ref().map(|shape| {
-        let field = Field { shape, width: None, named: true, packed: frame.packed, align: None };
-        builder.place(&frame, &mut progress, &field).offset
-    });
+    progress.reach(Size::from_bytes(1).bits());
+    let field = Field { shape, width: None, named: true, packed: frame.packed, align: None };
+    let offset = builder.place(&frame, &mut progress, &field).offset;
     Align::covering(Size::from_bytes(offset.byte()))
 }
