@@ -35,7 +35,13 @@ pub fn output(line: &str) -> Vec<u8> {
 
 /// The cheapest of `runs` runs, each of which must exit with `code`.
 pub fn best_of(runs: usize, line: &str, code: i32) -> Cost {
-    (0..runs).map(|_| once(line, code)).min_by(|a, b| a.cpu.total_cmp(&b.cpu)).unwrap()
+    race(runs, [line.to_owned()], code)[0]
+}
+
+/// The cheapest run of each line. They take turns, so that a slow spell of the machine falls on all of them.
+pub fn race<const N: usize>(rounds: usize, lines: [String; N], code: i32) -> [Cost; N] {
+    let rounds: Vec<_> = (0..rounds).map(|_| lines.each_ref().map(|line| once(line, code))).collect();
+    std::array::from_fn(|at| rounds.iter().map(|round| round[at]).min_by(|a, b| a.cpu.total_cmp(&b.cpu)).unwrap())
 }
 
 fn once(line: &str, code: i32) -> Cost {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::cost::{best_of, output};
+use crate::cost::{best_of, output, race};
 
 const MINGW: &str = "clang --target=x86_64-w64-mingw32";
 
@@ -15,11 +15,9 @@ pub fn against_clang() {
     fs::write("linux.c", format!("#include <sys/socket.h>\n#include <stdint.h>\n{}", headers.concat())).unwrap();
     fs::write("linux.i", output("clang -E linux.c")).unwrap();
     for (file, target, clang) in [("windows.i", "x86_64-mingw-clang", MINGW), ("linux.i", "x86_64-clang", "clang")] {
-        let peer =
-            best_of(10, &format!("{clang} -w -fsyntax-only -Xclang -fdump-record-layouts-complete {file}"), 0).cpu;
-        let ours =
-            |format| best_of(10, &format!("layoutsmith layout --all -t {target} --format {format} {file}"), 0).cpu;
-        let (json, text) = (ours("json"), ours("text"));
+        let peer = format!("{clang} -w -fsyntax-only -Xclang -fdump-record-layouts-complete {file}");
+        let ours = |format| format!("layoutsmith layout --all -t {target} --format {format} {file}");
+        let [peer, json, text] = race(30, [peer, ours("json"), ours("text")], 0).map(|cost| cost.cpu);
         println!(
             "  {file:10} Clang {:.0} ms; JSON {:.1} ms ({:.1} times as fast); text {:.1} ms ({:.1} times)",
             peer * 1e3,
@@ -46,11 +44,11 @@ pub fn scaling() {
     type Header = fn(usize) -> String;
     let shapes: [(&str, Header); 3] = [("records", records), ("members", members), ("depth", depth)];
     for (name, header) in shapes {
-        let cost = |count| {
-            fs::write("scaled.h", header(count)).unwrap();
-            best_of(3, "layoutsmith layout --format json -t x86_64-gcc scaled.h", 0)
+        let line = |count| {
+            fs::write(format!("{count}.h"), header(count)).unwrap();
+            format!("layoutsmith layout --format json -t x86_64-gcc {count}.h")
         };
-        let (small, large) = (cost(30_000), cost(300_000));
+        let [small, large] = race(10, [30_000, 300_000].map(line), 0);
         println!(
             "  ten times the {name:7}  {:.1} times the time, {:.1} times the memory",
             large.cpu / small.cpu,

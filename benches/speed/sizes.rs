@@ -9,7 +9,7 @@ use layoutsmith::generate::{Dialect, generate};
 use layoutsmith::header::Header;
 use layoutsmith::syntax::print;
 
-use crate::cost::{best_of, fresh_seed, output};
+use crate::cost::{best_of, fresh_seed, output, race};
 
 const CASES: [u64; 3] = [10, 1000, 10_000];
 const SHORT_ENUMS: &str = r#"--cc 'sh -c "exec gcc -m32 -fshort-enums \"$@\"" gcc'"#;
@@ -32,14 +32,13 @@ pub fn commands() {
         ("layout COUNT.h -t i686-gcc --format asserts", 0),
         ("diff COUNT.h -t i686-gcc -t i686-clang", 1),
         ("check COUNT.h -t i686-gcc", 0),
-        ("check COUNT.h -t i686-clang", 0),
         ("reduce COUNT.h -t i686-gcc --against i686-clang", 1),
         ("gen -t i686-gcc --count COUNT", 0),
         ("fuzz -t i686-gcc --count COUNT", 0),
     ];
     for (line, code) in commands {
-        let run = |count: u64| best_of(2, &format!("layoutsmith {}", line.replace("COUNT", &count.to_string())), code);
-        report(line, CASES.map(|count| run(count).wall));
+        let lines = CASES.map(|count| format!("layoutsmith {}", line.replace("COUNT", &count.to_string())));
+        report(line, race(3, lines, code).map(|cost| cost.wall));
     }
     let once = [
         (format!("fuzz -t i686-gcc --count 10000 {SHORT_ENUMS} --out found"), 1),
