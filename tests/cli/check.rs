@@ -25,6 +25,16 @@ fn constant_expressions_have_the_compilers_values() {
 }
 
 #[test]
+fn the_types_of_a_compilers_own_headers_have_its_layouts() {
+    agrees("neon.h", "-t aarch64-clang -t aarch64-apple-clang", 5);
+    agrees(
+        "neon.h",
+        "-t arm-gcc -t arm-clang --cflags=-march=armv7-a --cflags=-mfpu=neon --cflags=-mfloat-abi=softfp",
+        5,
+    );
+}
+
+#[test]
 fn declarations_are_read_as_compilers_read_them() {
     agrees("declarations.h", VARIED, 25);
     agrees("declarations.h", "-t i686-gcc -t x86_64-clang --cflags -fms-extensions", 25);

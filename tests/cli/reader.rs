@@ -144,6 +144,7 @@ fn what_is_not_modelled_fails_only_its_holders() {
         ("struct t { int *__ptr32 p; };", "__ptr32"),
         ("typedef const __memx char far; struct t { far *p; };", "address space"),
         ("struct t { int __attribute__((address_space(1))) *p; };", "address space"),
+        ("typedef __attribute__((neon_vector_type(2))) int v; struct t { v v; };", "neon_vector_type"),
         ("struct t { _Decimal64 d; };", "_Decimal64"),
         ("struct t { int a __attribute__((mode(XF))); };", "mode(XF)"),
         ("struct t { int a, b; } __attribute__((randomize_layout));", "randomize_layout"),
@@ -185,9 +186,9 @@ fn a_pragma_that_names_a_processor_takes_the_layouts_that_it_can_change() {
 #[test]
 fn a_system_header_may_use_types_that_the_compiler_predefines() {
     let text = |flags| {
-        format!("# 1 \"a.c\"\n# 1 \"neon.h\" {flags}\ntypedef __Int8x8_t v;\n# 2 \"a.c\" 2\nstruct s {{ v a; }};")
+        format!("# 1 \"a.c\"\n# 1 \"neon.h\" {flags}\ntypedef __SVInt8_t v;\n# 2 \"a.c\" 2\nstruct s {{ v a; }};")
     };
-    assert!(size(&parse(text("1 3")).unwrap()).is_err_and(|error| error.contains("`__Int8x8_t` is not modelled")));
+    assert!(size(&parse(text("1 3")).unwrap()).is_err_and(|error| error.contains("`__SVInt8_t` is not modelled")));
     refuses(text("1"), "unknown type name");
 }
 

@@ -11,15 +11,13 @@ use crate::syntax::literal;
 const ATTRIBUTE_LIMIT: usize = 256;
 
 /// The attributes that change a layout in a way that is not modelled.
-const UNMODELLED: [&str; 10] = [
+const UNMODELLED: [&str; 8] = [
     "altivec",
     "arm_sve_vector_bits",
     "copy",
     "ext_vector_type",
     "hardbool",
     "matrix_type",
-    "neon_polyvector_type",
-    "neon_vector_type",
     "randomize_layout",
     "riscv_rvv_vector_bits",
 ];
@@ -33,6 +31,7 @@ pub struct Attributes {
     /// The type that stands for whatever has them, if one is not modelled.
     pub unmodelled: Option<Type>,
     pub address_space: bool,
+    pub neon_lanes: Option<u8>,
 }
 
 impl Attributes {
@@ -41,6 +40,7 @@ impl Attributes {
         self.list.extend_from_slice(&later.list);
         self.unmodelled = self.unmodelled.or_else(|| later.unmodelled.clone());
         self.address_space |= later.address_space;
+        self.neon_lanes = self.neon_lanes.or(later.neon_lanes);
         self
     }
 
@@ -210,6 +210,7 @@ impl Parser<'_> {
             b"aligned" if has_argument => return self.alignment(name, Attribute::Aligned, into),
             b"vector_size" => return self.vector_size(name, into),
             b"mode" => return self.mode(into),
+            b"neon_vector_type" | b"neon_polyvector_type" => return self.neon_lanes(into),
             b"scalar_storage_order" => return self.storage_order(into),
             b"aligned" => into.list.push(Attribute::AlignedMost),
             b"packed" => into.list.push(Attribute::Packed),
@@ -270,7 +271,10 @@ impl Parser<'_> {
     /// mode = `(` name `)`
     fn mode(&mut self, into: &mut Attributes) -> Result<()> {
         let name = self.parenthesized(|parser| parser.expect(Kind::Identifier, "a machine mode"))?;
-        let spelling = without_underscores(self.text(name));
+        let spelling = match without_underscores(self.text(name)) {
+            b"unwind_word" => b"word",
+            spelling => spelling,
+        };
         match Mode::ALL.into_iter().find(|mode| mode.spelling().as_bytes() == spelling) {
             Some(mode) => into.list.push(Attribute::Mode(mode)),
             None => into.unmodelled = Some(unmodelled(format_args!("`mode({})`", self.spelling(name)))),

@@ -61,6 +61,9 @@ impl<'a> Parser<'a> {
         {
             *parameters = b"";
         }
+        if specifiers.storage == Storage::Typedef && declarator.derivations.is_empty() {
+            self.size_neon_vector(&specifiers.ty, &mut attributes);
+        }
         let ty = self.derive(start, specifiers.ty.clone(), declarator.derivations, &mut attributes)?;
         let ty = attributes.take_address_space().or(attributes.unmodelled).unwrap_or(ty);
         Ok(Declared { name: declarator.name, ty, width, attributes: attributes.list })

@@ -16,6 +16,7 @@ mod expression;
 mod initialiser;
 mod length;
 mod measure;
+mod neon;
 mod operand;
 mod postfix;
 mod pragmas;

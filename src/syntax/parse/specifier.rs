@@ -3,7 +3,7 @@
 use super::attribute::Attributes;
 use super::operand::{Operand, Origin, Value};
 use super::scope::Symbol;
-use super::{Parser, unmodelled};
+use super::{Parser, neon, unmodelled};
 use crate::ctype::{Qualifiers, RecordKind, Scalar, Type};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind, Token, Word};
@@ -189,7 +189,7 @@ impl Parser<'_> {
         self.at(Kind::Identifier) && matches!(self.lookahead.kind, OpenParen | Semicolon | Comma | Assign | OpenBracket)
     }
 
-    fn in_system_header(&self) -> bool {
+    pub(super) fn in_system_header(&self) -> bool {
         self.lexer.files.system[self.token.location.file as usize]
     }
 
@@ -206,7 +206,11 @@ impl Parser<'_> {
             Some(Symbol::BuiltInInteger(scalar)) => (Some((*scalar).into()), true),
             // A compiler's own headers use types that it predefines, such as `__Int8x8_t`.
             None if only(&[]) && self.in_system_header() && !self.may_be_declared_name() => {
-                (Some(unmodelled(format_args!("the undeclared type `{}`", self.spelling(self.token)))), false)
+                let name = self.spelling(self.token);
+                (
+                    neon::predefined(&name).or_else(|| Some(unmodelled(format_args!("the undeclared type `{name}`")))),
+                    false,
+                )
             }
             _ => return false,
         };
