@@ -107,6 +107,8 @@ parameters! {
     va_list_kind: VaListKind => named;
     /// Whether plain `char` is signed, which constant expressions can show.
     char_signed: bool => either("`char` were signed", "`char` were unsigned");
+    /// Whether `wchar_t` is unsigned, which constant expressions can show.
+    wchar_unsigned: bool => either("`wchar_t` were unsigned", "`wchar_t` were signed");
     /// The format of a `long double` of more than 8 bytes. It changes the bytes of a value, and no layout.
     long_double_format: WideFloat => named;
 
@@ -145,6 +147,10 @@ parameters! {
     huge_enums_widen: bool => either(
         "an enum that needs more than 64 bits were an `__int128`",
         "an enum that needs more than 64 bits were a `long long`");
+    /// Whether all of an enum's constants have its type if one is no `int`, as in C23. Only the reader asks.
+    enum_constants_widen: bool => either(
+        "one enum constant that is no `int` gave all the others the enum's type",
+        "an enum constant were an `int` whenever it can be");
 
     /// The alignment that `aligned` gives with no argument.
     bare_aligned: Align => with("`aligned` with no argument meant {}");

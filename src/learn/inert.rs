@@ -17,7 +17,11 @@ pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'stat
     let lacks = |feature| !dialect.features().has(feature);
     let name = change.parameter().name;
     let (inert, reason) = match name {
-        "char_signed" | "long_double_format" | "tagged_anonymous_members" => {
+        "char_signed"
+        | "wchar_unsigned"
+        | "long_double_format"
+        | "enum_constants_widen"
+        | "tagged_anonymous_members" => {
             (true, "it changes values or how text is read, and no layout; `learn` measures it directly")
         }
         "int128" => (!dialect.has_128_bit_integers() && !abi.huge_enums_widen, NO_SUCH_TYPE),

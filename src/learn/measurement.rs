@@ -1,6 +1,6 @@
 //! The parameters that one question to the compiler settles.
 
-use crate::abi::{Abi, Change, Extent, Parameter, VaListKind, WideFloat};
+use crate::abi::{Abi, Change, EnumSizing, Extent, Parameter, VaListKind, WideFloat};
 use crate::ctype::{Align, Size};
 use crate::generate::Feature;
 use crate::probe::Question;
@@ -45,11 +45,17 @@ pub(super) fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
     };
     let answers = rig.prober.ask(&[
         question(&["(char)-1 < 0"]),
+        question(&["(__WCHAR_TYPE__)-1 > 0"]),
+        Question {
+            declarations: "enum { small@ = 1, large@ = 0x100000000 };".into(),
+            ..question(&["sizeof(small@) > sizeof(int)"])
+        },
         question(&["__LDBL_MANT_DIG__", "-__LDBL_MIN_EXP__"]),
         question(&["sizeof((void)0, *(__builtin_va_list *)0) != sizeof(__builtin_va_list)"]),
         question(&["sizeof((__builtin_va_list)0)"]),
     ])?;
-    let [char_signed, long_double, va_list_decays, va_list_cast] = &answers[..] else {
+    let [char_signed, wchar_unsigned, enum_constants_widen, long_double, va_list_decays, va_list_cast] = &answers[..]
+    else {
         unreachable!("each question has an answer")
     };
     let format = match long_double.as_deref() {
@@ -62,6 +68,8 @@ pub(super) fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
     let abi = Abi {
         byte_order: rig.prober.byte_order(),
         char_signed: *char_signed == Ok(vec![1]),
+        wchar_unsigned: *wchar_unsigned == Ok(vec![1]),
+        enum_constants_widen: *enum_constants_widen == Ok(vec![1]),
         tagged_anonymous_members: rig.dialect.features().has(Feature::TaggedAnonymous),
         va_list_kind: match (va_list_decays.as_deref(), va_list_cast) {
             (Ok([1]), _) => VaListKind::Array,
@@ -73,6 +81,9 @@ pub(super) fn beyond_layouts(rig: &Rig) -> Result<Vec<Change>, Failure> {
     };
     let names = ["byte_order", "char_signed", "va_list_kind", "tagged_anonymous_members"]
         .into_iter()
+        .chain(wchar_unsigned.is_ok().then_some("wchar_unsigned"))
+        // Where no enum is wider than an `int`, the answer says nothing.
+        .chain((rig.abi.enum_sizing != EnumSizing::AlwaysInt).then_some("enum_constants_widen"))
         .chain(format.map(|_| "long_double_format"));
     Ok(names.filter_map(Parameter::named).map(|parameter| parameter.of(&abi)).collect())
 }

@@ -10,7 +10,9 @@ pub struct Conventions {
     pub(super) pointer_bytes: u64,
     pub(super) long_double_format: WideFloat,
     pub(super) char_signed: bool,
+    pub(super) wchar_unsigned: bool,
     pub(super) enums_are_int: bool,
+    pub(super) enum_constants_widen: bool,
     /// Whether `0x8000000000000000LL` is negative, as Microsoft has it.
     pub(super) long_long_suffix_is_signed: bool,
     /// Whether attributes belong to the declaration that they stand in, as under Clang, and not to the type beside
@@ -27,7 +29,9 @@ impl Conventions {
             pointer_bytes: abi.pointer.size().bytes(),
             long_double_format: abi.long_double_format,
             char_signed: abi.char_signed,
+            wchar_unsigned: abi.wchar_unsigned,
             enums_are_int: abi.enum_sizing == EnumSizing::AlwaysInt,
+            enum_constants_widen: abi.enum_constants_widen,
             long_long_suffix_is_signed: abi.record_rules == RecordRules::Microsoft,
             attributes_declare: abi.pointer_attributes == Binding::Declaration,
             tagged_anonymous_members: abi.tagged_anonymous_members,

@@ -184,6 +184,18 @@ fn a_pragma_that_names_a_processor_takes_the_layouts_that_it_can_change() {
 }
 
 #[test]
+fn the_type_of_an_enum_constant_follows_the_compilers_version() {
+    let text = b"enum { SMALL = 1, LARGE = 1ULL << 40 }; struct s { char a[sizeof(SMALL)]; };";
+    // The sizes are those that the compilers give.
+    for (name, version, bytes) in
+        [("x86_64-gcc", "12", 4), ("x86_64-gcc", "16", 8), ("x86_64-clang", "19", 4), ("x86_64-clang", "20", 8)]
+    {
+        let abi = Catalog::built_in().target(name).unwrap().abi_for(version.parse().ok(), &[""; 0]);
+        assert_eq!(size(&Header::parse("a.h", text, &abi).unwrap()), Ok(bytes), "{name} {version}");
+    }
+}
+
+#[test]
 fn a_system_header_may_use_types_that_the_compiler_predefines() {
     let text = |flags| {
         format!("# 1 \"a.c\"\n# 1 \"neon.h\" {flags}\ntypedef __SVInt8_t v;\n# 2 \"a.c\" 2\nstruct s {{ v a; }};")

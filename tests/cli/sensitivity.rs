@@ -7,7 +7,8 @@ use layoutsmith::generate::Dialect;
 use layoutsmith::learn::{Exposure, exposures, why_inert};
 
 /// They change values, or how text is read.
-const BEYOND_LAYOUTS: [&str; 3] = ["char_signed", "long_double_format", "tagged_anonymous_members"];
+const BEYOND_LAYOUTS: [&str; 5] =
+    ["char_signed", "wchar_unsigned", "long_double_format", "enum_constants_widen", "tagged_anonymous_members"];
 
 /// These show only with a flag or an older compiler: the target, its version, the flag, and the parameters.
 const VARIANTS: [(&str, &str, &str, &[&str]); 3] = [

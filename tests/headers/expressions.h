@@ -106,3 +106,7 @@ VALUE(__alignof__(real) + __alignof__(*real_pointer) * 10 + __alignof__(real_poi
 VALUE(__alignof__(buffer) + __alignof__(buffer[0]) * 100 + __alignof__(*(long long *)0) * 1000)
 VALUE(__alignof__(tight.l) + __alignof__(tight_pointer->s) * 10 + __alignof__(((struct outer *)0)->in[1].i) * 100)
 VALUE(sizeof *(8 ? (void *)(4 * 0L) : (int *)8) + sizeof *(0 ? (short *)0 : (void *)0) * 10)
+
+enum mixed { MIXED_SMALL = 1, MIXED_LARGE = 0x100000000 };
+VALUE(sizeof(MIXED_SMALL) + (MIXED_SMALL - 2 < 0) * 10)
+VALUE((L'a' - L'b' < 0) + ((__WCHAR_TYPE__)-1 < 0) * 2 + (L'\xffff' > 0) * 4 + ((__typeof__(L'a'))-1 < 0) * 8)

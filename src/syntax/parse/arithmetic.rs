@@ -70,7 +70,8 @@ impl Parser<'_> {
         let (own, int) = (self.integer_type(ty)?, self.integer_type(&Scalar::Int.into())?);
         let promoted = if own.bits < int.bits { int } else { own };
         let scalar = match *self.unit.unwrapped(ty) {
-            Type::Scalar(scalar) if scalar != Scalar::Bool && self.scalar_type(scalar) == Some(promoted) => scalar,
+            Type::Scalar(Scalar::Bool | Scalar::WideChar) => self.spelled(promoted),
+            Type::Scalar(scalar) if self.scalar_type(scalar) == Some(promoted) => scalar,
             _ => self.spelled(promoted),
         };
         Ok((PROMOTED.iter().position(|rank| rank.contains(&scalar)).unwrap_or(0), promoted))

@@ -93,15 +93,7 @@ impl Parser<'_> {
             (_, []) => return Err(self.error(token, "this character constant is empty")),
             (Scalar::Char, &[only]) => self.converted(integer(only), scalar.into()),
             (Scalar::Char, units) => integer(units.iter().fold(0, |value, unit| value << 8 | unit & 0xff)),
-            // Whether `wchar_t` is signed is not known, and for a character it does not matter.
-            (Scalar::WideChar, &[.., last]) if bytes == 2 => {
-                return Ok(Operand::integer(Scalar::UnsignedShort, last.into()));
-            }
-            (Scalar::WideChar, &[.., last]) => {
-                let signed = self.spelled(IntegerType { bits: 32, signed: true });
-                return Ok(self.converted(integer(last), signed.into()));
-            }
-            (_, &[.., last]) => return Ok(self.converted(integer(last), scalar.into())),
+            (_, &[.., last]) => return Ok(self.converted(integer(last), scalar.into()).with_origin(Origin::Typed)),
         };
         Ok(self.converted(operand, Scalar::Int.into()))
     }

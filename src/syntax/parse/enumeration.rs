@@ -131,12 +131,18 @@ impl<'a> Parser<'a> {
         Operand::integer(if fits { constant.ty.clone() } else { Scalar::LongLong.into() }, next)
     }
 
-    /// After the `}`, the constants that are no `int`s have the enum's own type. `names` are all its constants.
+    /// After the `}`, the constants that are no `int`s have the enum's own type, and under newer compilers the
+    /// others then have too. `names` are all its constants.
     pub(super) fn complete_enum(&mut self, id: EnumId, names: impl IntoIterator<Item = &'a [u8]>) {
         let has_negative = self.unit[id].enumerators.iter().any(|enumerator| enumerator.value < 0);
         self.scope.enums[id.index()] = EnumState { progress: Progress::Complete, has_negative };
+        let all_widen = self.target.enum_constants_widen
+            && !self.target.enums_are_int
+            && self.unit[id].enumerators.iter().any(|enumerator| !self.holds(Scalar::Int, enumerator.value));
         for (index, name) in names.into_iter().enumerate() {
-            let mut constant = self.enum_constant(id, self.unit[id].enumerators[index].value, id.into());
+            let value = self.unit[id].enumerators[index].value;
+            let mut constant =
+                if all_widen { Operand::integer(id, value) } else { self.enum_constant(id, value, id.into()) };
             if constant.ty == Type::Enum(id) {
                 constant = self.converted(constant, id.into());
             }

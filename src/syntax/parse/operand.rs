@@ -126,9 +126,13 @@ pub const PROMOTED: [[Scalar; 2]; 4] = [
 
 impl Parser<'_> {
     pub(super) fn scalar_type(&self, scalar: Scalar) -> Option<IntegerType> {
-        use Scalar::{Char, Int, Int128, Long, LongLong, Short, SignedChar};
-        let signed = matches!(scalar, SignedChar | Short | Int | Long | LongLong | Int128);
-        Some(IntegerType::new(self.target.bytes(scalar)?, signed || scalar == Char && self.target.char_signed))
+        use Scalar::{Char, Int, Int128, Long, LongLong, Short, SignedChar, WideChar};
+        let signed = match scalar {
+            Char => self.target.char_signed,
+            WideChar => !self.target.wchar_unsigned,
+            _ => matches!(scalar, SignedChar | Short | Int | Long | LongLong | Int128),
+        };
+        Some(IntegerType::new(self.target.bytes(scalar)?, signed))
     }
 
     pub(super) fn holds(&self, scalar: Scalar, value: i128) -> bool {
@@ -150,7 +154,6 @@ impl Parser<'_> {
     /// The width and sign of an integer, enum or pointer type.
     pub(super) fn integer_type(&mut self, ty: &Type) -> Evaluated<IntegerType> {
         let signed = match *self.unit.unwrapped(ty) {
-            Type::Scalar(Scalar::WideChar) => return Err("the sign of `wchar_t` is not known".into()),
             Type::Scalar(scalar) if scalar.is_integer() => match self.scalar_type(scalar) {
                 Some(plain) if matches!(ty, Type::Scalar(_)) => return Ok(plain),
                 plain => plain.is_some_and(|plain| plain.signed),
