@@ -96,6 +96,11 @@ impl Plan {
         // It has a tag because GCC, from 15 on, compares each untagged struct with all the earlier ones.
         let mut number = itoa::Buffer::new();
         self.offset(&["struct ls_w", number.format(self.entries.len()), "{char ls_c;", &name, " ls_m;}"], "ls_m");
+        // Clang lets nothing reach the members of an atomic record, but a value that is read from one is not atomic.
+        let atomic = unit.is_atomic(&subject.ty()).then(|| {
+            let plain = format!("__typeof__(((void)0,*({name}*)0))");
+            std::mem::replace(&mut name, plain)
+        });
         for Reached { name: member_name, member } in &members {
             let slot = match member.width {
                 Some(_) => Slot::BitField,
@@ -115,7 +120,13 @@ impl Plan {
         let images = image::mark(unit, subject.record, detail != Detail::Shared, &mut self.marks);
         self.marks[first_mark..].sort_by_key(|mark| mark.image);
         self.entries.push(Entry { slots: first_slot..self.slots.len(), marks: first_mark..self.marks.len() });
-        (0..images).for_each(|image| self.image(&name, &members, image));
+        match atomic {
+            None => (0..images).for_each(|image| self.image(&name, ".", &members, image)),
+            Some(atomic) => {
+                let holder = format!("union{{{name} ls_v;{atomic} ls_a;}}");
+                (0..images).for_each(|image| self.image(&holder, ".ls_v.", &members, image));
+            }
+        }
         self.type_name = name;
     }
 
@@ -138,7 +149,8 @@ impl Plan {
         self.draft.values.extend(type_name.iter().copied().chain([between, member, after]));
     }
 
-    fn image(&mut self, type_name: &str, members: &[Reached], image: u32) {
+    /// `path` is what comes before a member's name in a designator.
+    fn image(&mut self, type_name: &str, path: &str, members: &[Reached], image: u32) {
         if self.draft.image_count == self.limits.images_per_block {
             self.flush();
         }
@@ -149,7 +161,7 @@ impl Plan {
         draft.image_values.push('{');
         for mark in marks_of(&self.marks[self.entries[entry].marks.clone()], image) {
             draft.image_values.extend([
-                ".",
+                path,
                 members[mark.member as usize].name,
                 if mark.guarded { "=-2," } else { "=-1," },
             ]);

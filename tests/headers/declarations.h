@@ -64,3 +64,6 @@ struct after_body { char c; long l; };
 #pragma pack 1
 #pragma pack(1,)
 struct after_malformed { char c; long l; };
+
+/* An atomic record can be larger than its members, which Clang lets no expression reach. */
+typedef _Atomic struct { char tag; unsigned char low : 3, high : 7; } atomic_record;
