@@ -52,6 +52,14 @@ pub enum PackArgument {
     Macro(Name, u64),
 }
 
+#[cfg(feature = "syntax")]
+impl PackArgument {
+    /// Whether every compiler obeys a setting or a push that has these arguments.
+    pub(crate) fn are_portable(arguments: &[Self]) -> bool {
+        matches!(arguments, [] | [Self::Number(1 | 2 | 4 | 8 | 16)])
+    }
+}
+
 /// What some pragmas may have left in force, on any compiler. The default is nothing.
 #[cfg(feature = "syntax")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -75,7 +83,7 @@ impl Residue {
             PragmaKind::Pack(PackAction::Push, arguments) => {
                 self.depth += 1;
                 // A compiler that ignores this push lets a later setting outlast the pop.
-                self.pack |= !matches!(arguments[..], [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)]);
+                self.pack |= !PackArgument::are_portable(arguments);
             }
             PragmaKind::Pack(PackAction::Pop, arguments) if arguments.is_empty() => {
                 self.depth = self.depth.saturating_sub(1);

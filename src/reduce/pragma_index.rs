@@ -60,15 +60,19 @@ fn without_idle_pragmas<'a>(events: impl Iterator<Item = &'a Event>) -> Vec<&'a 
             Some((PackAction::Pop, [])) => {
                 depth = depth.saturating_sub(1);
                 if let Some(push) = pending.iter().rposition(|event| !matches!(pack(event), Some((PackAction::Set, _))))
-                    && let Some((PackAction::Push, [] | [PackArgument::Number(1 | 2 | 4 | 8 | 16)])) =
-                        pack(pending[push])
+                    && let Some((PackAction::Push, arguments)) = pack(pending[push])
+                    && PackArgument::are_portable(arguments)
                 {
                     pending.truncate(push);
                     continue;
                 }
                 false
             }
-            Some((action, arguments)) => action == PackAction::Set && arguments.is_empty() && depth + kept_depth == 0,
+            Some((PackAction::Set, arguments)) if PackArgument::are_portable(arguments) => {
+                while pending.pop_if(|earlier| matches!(pack(earlier), Some((PackAction::Set, _)))).is_some() {}
+                arguments.is_empty() && depth + kept_depth == 0
+            }
+            Some(_) => false,
             None => true,
         };
         if overrides {
