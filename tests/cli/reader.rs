@@ -132,7 +132,10 @@ fn what_is_not_modelled_fails_only_its_holders() {
         ("struct t { char a[1ULL << 62][8]; };", "largest object"),
         ("struct t { int a : 33; };", "width of 33"),
         ("int v[][2] = {[0][1] = 1, 2}; struct t { char a[sizeof v]; };", "length of an array"),
+        ("int v[][2] = {[0][1] = 1, 2}; struct t { char c; typeof(v) a; };", "length of an array"),
         ("enum e { A = __builtin_unknown(1) }; struct t { enum e e; };", "__builtin_unknown"),
+        ("enum { A = __builtin_unknown(1) }; struct t { char a[sizeof A]; };", "__builtin_unknown"),
+        ("float v __attribute__((mode(DF))); struct t { char a[sizeof(v + 1)]; };", "with `mode`"),
         ("struct t { char a[__builtin_clz(0)]; };", "not defined for 0"),
         ("struct t { char a[(-2147483647 - 1) / -1 < 0]; };", "overflows"),
         ("extern const int n; struct t { char a[n]; };", "not a constant"),
@@ -181,6 +184,26 @@ fn a_pragma_that_names_a_processor_takes_the_layouts_that_it_can_change() {
             None => assert!(size.is_err_and(|error| error.contains("`#pragma GCC target`")), "{text}"),
         }
     }
+}
+
+#[test]
+fn what_only_gcc_makes_unsure_is_not_modelled_there() {
+    for (text, cause) in [
+        ("struct s { _Atomic long long (__attribute__((aligned(4))) a); };", "`aligned` on an atomic type"),
+        ("struct s { enum { A = 18446744073709551615 } a; };", "with no `u`"),
+    ] {
+        let header = Header::parse("a.h", text.as_bytes(), &abi("arm-gcc")).unwrap();
+        assert!(size(&header).is_err_and(|error| error.contains(cause)), "{text}: {:?}", size(&header));
+        assert_eq!(size(&parse(text).unwrap()), Ok(8), "{text}");
+    }
+}
+
+#[test]
+fn a_reprint_keeps_the_attributes_of_a_type_apart_from_its_definition() {
+    let (text, abi) = ("struct s { struct { char c; } (__attribute__((aligned(8))) a); char b; };", abi("x86_64-gcc"));
+    let header = Header::parse("a.h", text.as_bytes(), &abi).unwrap();
+    let reprint = Header::parse("a.h", print(&header.unit).as_bytes(), &abi).unwrap();
+    assert_eq!([size(&header), size(&reprint)], [Ok(8), Ok(8)]);
 }
 
 #[test]

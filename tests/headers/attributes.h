@@ -46,3 +46,8 @@ typedef int __attribute__((vector_size(8))) vector, vectors[2];
 struct with_vectors { char c; int __attribute__((vector_size(8))) a[2], *b; vectors d; short e __attribute__((vector_size(4))), f; };
 struct with_modes { char c; int a __attribute__((mode(QI))); unsigned __attribute__((__mode__(__DI__))) b; };
 struct of_mode { char a[sizeof(((struct with_modes *)0)->a)]; };
+
+extern int *ALIGNED(16) aligned_pointer;
+struct of_variable { char c; __typeof__(aligned_pointer) a; };
+struct of_member { char c; __typeof__(((struct after_star *)0)->b) a; };
+struct packed_enum_in_type_name { char c; __typeof__(enum small ALIGNED(8)) a; char d; enum small (ALIGNED(8) b); };

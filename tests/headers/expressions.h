@@ -110,3 +110,19 @@ VALUE(sizeof *(8 ? (void *)(4 * 0L) : (int *)8) + sizeof *(0 ? (short *)0 : (voi
 enum mixed { MIXED_SMALL = 1, MIXED_LARGE = 0x100000000 };
 VALUE(sizeof(MIXED_SMALL) + (MIXED_SMALL - 2 < 0) * 10)
 VALUE((L'a' - L'b' < 0) + ((__WCHAR_TYPE__)-1 < 0) * 2 + (L'\xffff' > 0) * 4 + ((__typeof__(L'a'))-1 < 0) * 8)
+
+typedef const int constant, open_array[];
+open_array through_typedef = { 1, 2, 3 };
+extern open_array table_again;
+extern const int table_again[2];
+extern open_array table_again;
+extern int (*rows_of_four)[4], (*rows_of_four)[];
+static const _Complex float roots[] = { 1, 2, { 3 } };
+static const char bracketed[] = { ("abc") };
+struct of_typedef { char c; __typeof__(through_typedef) last; };
+struct of_redeclared { __typeof__(table_again) first; __typeof__(*rows_of_four) last; };
+struct of_counted { __typeof__(bracketed) first; __typeof__(roots) last; };
+
+extern const struct inner fixed;
+VALUE(_Generic(1, constant: 1, default: 2) + _Generic(&fixed.c, char *: 10, default: 20) + _Generic(u8"", char *: 100))
+VALUE(SAME(__typeof__((constant)1) *, int *) + SAME(__typeof__(fixed.s + 0), const short *) * 2)

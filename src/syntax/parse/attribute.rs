@@ -59,6 +59,10 @@ pub fn replaces_type(attribute: &Attribute) -> bool {
     matches!(attribute, Attribute::Mode(_) | Attribute::VectorSize(_))
 }
 
+fn is_aligned(attribute: &Attribute) -> bool {
+    matches!(attribute, Attribute::Aligned(_) | Attribute::AlignedMost)
+}
+
 pub fn attributed(ty: Type, list: Vec<Attribute>) -> Type {
     if list.is_empty() { ty } else { Type::Attributed(list.into(), Box::new(ty)) }
 }
@@ -82,10 +86,37 @@ impl Parser<'_> {
         ty
     }
 
+    /// `ty` apart from its declaration. Where attributes after a `*` belong to that, they are lost.
+    pub(super) fn without_declared_attributes(&self, mut ty: Type) -> Type {
+        let mut next = Some(&mut ty).filter(|_| self.target.attributes_declare);
+        while let Some(layer) = next {
+            if let Type::Attributed(list, pointer) = layer
+                && matches!(**pointer, Type::Pointer(_))
+            {
+                *layer = in_expression(std::mem::replace(&mut **pointer, Type::Void), list.to_vec());
+            }
+            next = layer.inner_mut();
+        }
+        ty
+    }
+
+    fn is_packed_enum(&self, ty: &Type) -> bool {
+        matches!(*self.unit.unwrapped(ty), Type::Enum(id) if self.unit[id].attributes.contains(&Attribute::Packed))
+    }
+
     /// `ty` with attributes that belong to no declaration. Where only declarations can be aligned, `aligned` is lost.
     pub(super) fn with_type_attributes(&self, ty: Type, mut attributes: Attributes) -> Type {
         if self.target.attributes_declare {
             attributes.list.retain(|attribute| matches!(attribute, Attribute::VectorSize(_)));
+        } else if attributes.list.iter().any(is_aligned) {
+            // GCC may align it again, if it has seen the type without the attribute.
+            if self.unit.is_atomic(&ty) && !matches!(self.unit.unwrapped(&ty), Type::Array(..)) {
+                return unmodelled("`aligned` on an atomic type, outside a typedef,");
+            }
+            // To GCC the two attributes conflict, and the first stays.
+            if self.is_packed_enum(&ty) {
+                attributes.list.retain(|attribute| !is_aligned(attribute));
+            }
         }
         attributes.take_address_space().or(attributes.unmodelled).unwrap_or_else(|| attributed(ty, attributes.list))
     }

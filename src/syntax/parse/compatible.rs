@@ -7,7 +7,7 @@ use crate::syntax::error::Result;
 use crate::syntax::lex::Kind;
 
 /// `ty` without typedefs and with its qualifiers gathered, or none if an attribute may have changed it.
-fn resolved<'a>(unit: &'a Unit, mut ty: &'a Type, qualifiers: &mut Qualifiers) -> Option<&'a Type> {
+pub fn resolved<'a>(unit: &'a Unit, mut ty: &'a Type, qualifiers: &mut Qualifiers) -> Option<&'a Type> {
     loop {
         ty = match ty {
             Type::Typedef(id) if unit[*id].attributes.is_empty() => &unit[*id].ty,
@@ -21,6 +21,37 @@ fn resolved<'a>(unit: &'a Unit, mut ty: &'a Type, qualifiers: &mut Qualifiers) -
             _ => return Some(ty),
         };
     }
+}
+
+/// The `const` and `volatile` of `ty`, with those of its typedefs.
+pub fn qualifiers_of<'a>(unit: &'a Unit, mut ty: &'a Type) -> Qualifiers {
+    let mut qualifiers = Qualifiers::default();
+    loop {
+        ty = match ty {
+            Type::Typedef(id) => &unit[*id].ty,
+            Type::Attributed(_, inner) => inner,
+            Type::Qualified(more, inner) => {
+                qualifiers = qualifiers | *more;
+                inner
+            }
+            _ => return Qualifiers { atomic: false, ..qualifiers },
+        };
+    }
+}
+
+/// `ty` without its outermost qualifiers, but for those under a typedef that has attributes.
+pub fn unqualified(unit: &Unit, mut ty: Type) -> Type {
+    loop {
+        ty = match ty {
+            Type::Qualified(_, inner) => *inner,
+            Type::Typedef(id) if unit[id].attributes.is_empty() && is_qualified(unit, &ty) => unit[id].ty.clone(),
+            _ => return ty,
+        };
+    }
+}
+
+fn is_qualified(unit: &Unit, ty: &Type) -> bool {
+    qualifiers_of(unit, ty) != Qualifiers::default()
 }
 
 /// Whether two types are compatible but for their outermost qualifiers, or none if what is kept of them cannot tell.
@@ -74,7 +105,8 @@ impl Parser<'_> {
             match ty.map(|ty| (compatible(&self.unit, &controlling, &ty), ty)) {
                 None => default = Some(operand),
                 // A value has no qualifiers.
-                Some((Some(false), _) | (_, Type::Qualified(..))) => {}
+                Some((_, ty)) if matches!(ty, Type::Qualified(..)) || is_qualified(&self.unit, &ty) => {}
+                Some((Some(false), _)) => {}
                 Some((sure, _)) => candidates.push(sure.map(|_| operand)),
             }
         }

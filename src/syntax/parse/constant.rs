@@ -107,7 +107,8 @@ impl Parser<'_> {
             parts.push(self.text(self.previous));
         }
         let prefix = parts.iter().map(|part| literal::prefix(part)).max().unwrap_or_default();
-        let (scalar, bytes) = self.character_type(prefix);
+        // Before C23, a `u8` string is made of `char`.
+        let (scalar, bytes) = self.character_type(if prefix == b"u8" { b"" } else { prefix });
         let units = parts.iter().flat_map(|part| literal::code_units(literal::between_quotes(part), bytes));
         (units.collect(), scalar, bytes)
     }

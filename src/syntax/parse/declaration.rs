@@ -112,7 +112,9 @@ impl Parser<'_> {
         let mut object = Operand::unknown(ty, "a variable is not a constant").with_origin(origin);
         if let Some(Symbol::Object(earlier)) = self.scope.symbols.get(text) {
             // `extern int table[];` says nothing new about a table that is known.
-            if matches!(object.ty, Type::Array(_, None)) {
+            if object.ty.layers().any(|layer| matches!(self.unit.unwrapped(layer), Type::Array(_, None)))
+                && !matches!(object.ty, Type::Array(_, Some(_)))
+            {
                 object.ty = earlier.ty.clone();
             }
             if (&earlier.origin, &earlier.ty) != (&object.origin, &object.ty) {

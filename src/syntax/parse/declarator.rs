@@ -1,6 +1,6 @@
 //! Declarators: what derives a name's type from the specifiers.
 
-use super::attribute::{ADDRESS_SPACE, Attributes, attributed, replaces_type};
+use super::attribute::{ADDRESS_SPACE, Attributes, attributed};
 use super::operand::Value;
 use super::specifier::{Specifiers, Storage, qualified};
 use super::{NESTING_LIMIT, Parser, unmodelled};
@@ -97,15 +97,8 @@ impl<'a> Parser<'a> {
             if let Some(name) = declarator.name {
                 return Err(parser.error(name, format!("expected `)`, found `{}`", parser.spelling(name))));
             }
-            for derivation in &mut declarator.derivations {
-                if let Derivation::Pointer(_, after_star) = derivation
-                    && parser.target.attributes_declare
-                {
-                    after_star.list.retain(replaces_type);
-                }
-            }
             let ty = parser.derive(start, ty, declarator.derivations, &mut attributes)?;
-            Ok(parser.with_type_attributes(ty, attributes))
+            Ok(parser.with_type_attributes(parser.without_declared_attributes(ty), attributes))
         })
     }
 

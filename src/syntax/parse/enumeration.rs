@@ -3,7 +3,7 @@
 use super::Parser;
 use super::attribute::Attributes;
 use super::cursor::NOT_C;
-use super::operand::{Operand, Value};
+use super::operand::{Evaluated, Operand, Value};
 use super::scope::{EnumState, Progress, Symbol, Tag};
 use crate::ctype::{Enum, EnumId, Enumerator, Event, Scalar, Type};
 use crate::syntax::error::Result;
@@ -79,7 +79,7 @@ impl<'a> Parser<'a> {
             let name = self.expect(Kind::Identifier, "the name of an enum constant")?;
             self.attributes(&mut Attributes::default())?;
             let written = if self.eat(Kind::Assign) { self.conditional()? } else { next };
-            let constant = match self.required_integer(name, written.clone())? {
+            let constant = match self.enumerator_value(name, written.clone())? {
                 Ok(value) => {
                     let enumerator = Enumerator { name: self.name(name)?, value };
                     self.unit[id].enumerators.push(enumerator);
@@ -89,7 +89,7 @@ impl<'a> Parser<'a> {
                 Err(reason) => {
                     let what = format!("`{}`", self.spelling(name));
                     unknown.get_or_insert_with(|| Value::unevaluable(&what, &reason));
-                    Operand::unknown(Scalar::Int, reason)
+                    Operand::opaque(reason)
                 }
             };
             next = self.successor(&constant);
@@ -110,6 +110,16 @@ impl<'a> Parser<'a> {
         }
         self.complete_enum(id, names);
         Ok(())
+    }
+
+    /// A decimal constant that no signed type holds is negative under GCC, unless there is an `__int128`.
+    fn enumerator_value(&mut self, name: Token, written: Operand) -> Result<Evaluated<i128>> {
+        match &written.ty {
+            Type::Unmodelled(reason) if self.target.bytes(Scalar::Int128).is_none() => {
+                Ok(Err(reason.to_string().into()))
+            }
+            _ => self.required_integer(name, written),
+        }
     }
 
     /// A constant has its enum's fixed type, or else is an `int` if it can be, or else has the type `wider`.

@@ -1,6 +1,6 @@
 //! Expressions down to the unary ones. Each is evaluated as it is read.
 
-use super::compatible::is_plain;
+use super::compatible::{is_plain, unqualified};
 use super::operand::{Evaluated, Operand, Origin, Value};
 use super::{NESTING_LIMIT, Parser};
 use crate::ctype::Type;
@@ -119,7 +119,7 @@ impl Parser<'_> {
         }
         let operand = self.unary()?;
         // A cast drops qualifiers, and with them any alignment that `_Atomic` gave.
-        let ty = if let Type::Qualified(_, plain) = ty { *plain } else { ty };
+        let ty = unqualified(&self.unit, ty);
         // In `*(T *)pointer`, GCC takes the stricter alignment of the two types that are pointed at.
         let is_number = operand.origin == Origin::Typed && matches!(operand.value, Value::Integer(_));
         let origin = if is_number { Origin::Typed } else { Origin::Computed };

@@ -1,8 +1,10 @@
 //! Skips initialisers, and learns from them only the length of an array whose brackets are empty.
 
 use super::attribute::in_expression;
-use super::{NESTING_LIMIT, Parser};
-use crate::ctype::{RecordKind, Type};
+use super::compatible::resolved;
+use super::specifier::qualified;
+use super::{NESTING_LIMIT, Parser, unmodelled};
+use crate::ctype::{Qualifiers, RecordKind, Type};
 use crate::syntax::error::Result;
 use crate::syntax::initialiser::Designator;
 use crate::syntax::lex::Kind;
@@ -15,21 +17,31 @@ fn length_of(ty: &Type) -> Option<u64> {
 }
 
 impl Parser<'_> {
-    /// Skips the rest of a variable's initialiser, and gives `ty` the length that this implies, if that is sure.
+    /// Skips the rest of a variable's initialiser, and gives `ty` the length that this implies.
     pub(super) fn skip_initialiser(&mut self, ty: &mut Type) -> Result<()> {
-        match ty {
-            _ if self.at(Kind::OpenBrace) => self.braced_initialiser(ty)?,
-            Type::Array(_, length @ None) => *length = length_of(&self.conditional()?.ty),
-            _ => {}
+        if self.at(Kind::OpenBrace) {
+            self.braced_initialiser(ty)?;
+        } else if matches!(self.unit.unwrapped(ty), Type::Array(_, None)) {
+            let length = length_of(&self.conditional()?.ty);
+            *ty = self.completed(ty, length);
         }
         self.skip_value()
     }
 
-    /// Skips `{` … `}`, and gives `ty` the length that it implies, if that is sure.
+    /// Skips `{` … `}`, and gives `ty` the length that it implies.
     pub(super) fn braced_initialiser(&mut self, ty: &mut Type) -> Result<()> {
-        match ty {
-            Type::Array(element, length @ None) => self.count_elements(element).map(|count| *length = count),
+        match self.unit.unwrapped(ty).clone() {
+            Type::Array(element, None) => self.count_elements(&element).map(|length| *ty = self.completed(ty, length)),
             _ => self.skip().map(drop),
+        }
+    }
+
+    /// `array` with its length. If that is not sure it has no layout, or `typeof` would make a flexible array of it.
+    fn completed(&self, array: &Type, length: Option<u64>) -> Type {
+        let mut qualifiers = Qualifiers::default();
+        match (resolved(&self.unit, array, &mut qualifiers), length) {
+            (Some(Type::Array(element, _)), Some(_)) => qualified(Type::Array(element.clone(), length), qualifiers),
+            _ => unmodelled("the length of an array with this initialiser"),
         }
     }
 
@@ -60,7 +72,7 @@ impl Parser<'_> {
                 // After `[1].member = value`, only another designator says which element is next.
                 _ if designators.is_ok_and(|list| list.len() > 1) => next = None,
                 _ if self.at(Kind::OpenBrace) => {}
-                Type::Scalar(_) if self.at(Kind::String) && unbraced.is_empty() => {
+                Type::Scalar(_) if self.at_string() && unbraced.is_empty() => {
                     let string = self.conditional()?.ty;
                     let is_last = self.at(Kind::CloseBrace) || self.lookahead.kind == Kind::CloseBrace;
                     length = length_of(&string).filter(|_| is_last && length == Some(1) && self.fills(&string, &part));
@@ -79,8 +91,13 @@ impl Parser<'_> {
         self.expect(Kind::CloseBrace, "`}`").map(|_| length)
     }
 
+    fn at_string(&self) -> bool {
+        self.at(Kind::String) || self.at(Kind::OpenParen) && self.lookahead.kind == Kind::String
+    }
+
     fn is_scalar(&self, ty: &Type) -> bool {
-        self.is_number(ty) || matches!(self.unit.unwrapped(ty), Type::Pointer(_))
+        self.is_number(ty)
+            || matches!(self.unit.unwrapped(ty), Type::Pointer(_) | Type::Complex(_) | Type::BitInt { .. })
     }
 
     /// Whether a `value` is a string that can fill an array of this `element`.

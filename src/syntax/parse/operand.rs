@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 
 use super::Parser;
+use super::attribute::replaces_type;
+use super::compatible::qualifiers_of;
+use super::specifier::qualified;
 use crate::ctype::{Align, Attribute, Name, RecordId, Scalar, Type};
 use crate::syntax::real::{Format, Real};
 
@@ -166,6 +169,9 @@ impl Parser<'_> {
             Type::Unmodelled(ref reason) => return Err(reason.to_string().into()),
             Type::BitInt { .. } => return Err("arithmetic on `_BitInt` is not modelled".into()),
             Type::Complex(_) => return Err("arithmetic on `_Complex` is not modelled".into()),
+            Type::Scalar(_) if self.has_attribute(ty, replaces_type) => {
+                return Err("arithmetic on a floating type with `mode` or `vector_size` is not modelled".into());
+            }
             _ => return Err("it is not an integer".into()),
         };
         if self.is_vector(ty) {
@@ -176,17 +182,21 @@ impl Parser<'_> {
     }
 
     pub(super) fn is_vector(&self, ty: &Type) -> bool {
+        self.has_attribute(ty, |attribute| matches!(attribute, Attribute::VectorSize(_)))
+    }
+
+    fn has_attribute(&self, ty: &Type, wanted: fn(&Attribute) -> bool) -> bool {
         let layers = std::iter::successors(Some((ty, &[][..])), |(layer, _)| match layer {
             Type::Typedef(id) => Some((&self.unit[*id].ty, &self.unit[*id].attributes[..])),
             Type::Attributed(attributes, inner) => Some((inner, attributes)),
             _ => layer.inner().map(|inner| (inner, &[][..])),
         });
-        layers.flat_map(|(_, attributes)| attributes).any(|attribute| matches!(attribute, Attribute::VectorSize(_)))
+        layers.flat_map(|(_, attributes)| attributes).any(wanted)
     }
 
     pub(super) fn floating_type(&self, ty: &Type) -> Option<Scalar> {
         match *self.unit.unwrapped(ty) {
-            Type::Scalar(scalar) if scalar.is_floating() && !self.is_vector(ty) => Some(scalar),
+            Type::Scalar(scalar) if scalar.is_floating() && !self.has_attribute(ty, replaces_type) => Some(scalar),
             _ => None,
         }
     }
@@ -212,7 +222,7 @@ impl Parser<'_> {
     /// The value of an operand, in which an array or function is a pointer.
     pub(super) fn rvalue(&self, Operand { ty, value, .. }: Operand) -> Operand {
         let pointee = match self.unit.unwrapped(&ty) {
-            Type::Array(element, _) => Some((**element).clone()),
+            Type::Array(element, _) => Some(qualified((**element).clone(), qualifiers_of(&self.unit, &ty))),
             Type::Function(_) => Some(ty.clone()),
             _ => None,
         };

@@ -2,9 +2,10 @@
 
 use super::Parser;
 use super::attribute::in_expression;
-use super::compatible::is_plain;
+use super::compatible::{is_plain, qualifiers_of};
 use super::operand::{Operand, Origin, Value};
 use super::scope::Symbol;
+use super::specifier::qualified;
 use crate::ctype::Type;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind};
@@ -126,6 +127,7 @@ impl Parser<'_> {
             Value::At(start) => Value::At(self.address_type(false).wrap(start.wrapping_add(offset.bytes().into()))),
             other => Value::Unknown(other.reason()),
         };
-        Ok(Operand { ty: in_expression(member.ty, member.attributes), value, origin: Origin::Member(id, name) })
+        let ty = qualified(in_expression(member.ty, member.attributes), qualifiers_of(&self.unit, &record.ty));
+        Ok(Operand { ty, value, origin: Origin::Member(id, name) })
     }
 }

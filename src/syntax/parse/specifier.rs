@@ -1,6 +1,7 @@
 //! Declaration specifiers: the part of a declaration that all its declarators share.
 
 use super::attribute::Attributes;
+use super::compatible::unqualified;
 use super::operand::{Operand, Origin, Value};
 use super::scope::Symbol;
 use super::{Parser, neon, unmodelled};
@@ -230,7 +231,7 @@ impl Parser<'_> {
             }
             Keyword::BitInt => parser.bit_int().map(Some),
             Keyword::Typeof => parser.type_of().map(Some),
-            Keyword::TypeofUnqualified => parser.type_of().map(|ty| Some(parser.unqualified(ty))),
+            Keyword::TypeofUnqualified => parser.type_of_unqualified().map(Some),
             _ => Ok(None),
         })
     }
@@ -259,15 +260,20 @@ impl Parser<'_> {
         let before = self.attributed_operands;
         let Operand { ty, origin, .. } = self.expression()?;
         let is_unsure = origin == Origin::Computed && self.attributed_operands > before && self.is_number(&ty);
-        Ok(if is_unsure { unmodelled("`typeof` of arithmetic on a type with attributes") } else { ty })
+        Ok(if is_unsure {
+            unmodelled("`typeof` of arithmetic on a type with attributes")
+        } else {
+            self.without_declared_attributes(ty)
+        })
     }
 
-    /// Of the qualifiers, only `_Atomic` changes a layout.
-    fn unqualified(&self, ty: Type) -> Type {
-        match ty {
-            _ if self.unit.is_atomic(&ty) => unmodelled("`typeof_unqual` of an atomic type"),
-            Type::Qualified(_, plain) => *plain,
-            _ => ty,
-        }
+    /// As `typeof`. Of the qualifiers that it drops, only `_Atomic` changes a layout.
+    fn type_of_unqualified(&mut self) -> Result<Type> {
+        let ty = self.type_of()?;
+        Ok(if self.unit.is_atomic(&ty) {
+            unmodelled("`typeof_unqual` of an atomic type")
+        } else {
+            unqualified(&self.unit, ty)
+        })
     }
 }

@@ -113,8 +113,11 @@ impl Printer<'_> {
                 self.text(")");
             }
             Type::Attributed(attributes, inner) => {
-                self.text("__typeof__(");
+                // Attributes right after a `}` would belong to the definition.
+                let defines = self.define_next && matches!(inner.base(), Type::Record(_) | Type::Enum(_));
+                self.text(if defines { "__typeof__(__typeof__(" } else { "__typeof__(" });
                 self.specifier(inner);
+                self.text(if defines { ")" } else { "" });
                 self.gnu_attributes(attributes);
                 self.text(")");
             }
