@@ -47,6 +47,8 @@ enum Slot {
 struct Entry {
     slots: Range<usize>,
     marks: Range<usize>,
+    /// Whether its images are packed, as those of an atomic record are.
+    packed: bool,
 }
 
 #[derive(Default)]
@@ -119,11 +121,12 @@ impl Plan {
         }
         let images = image::mark(unit, subject.record, detail != Detail::Shared, &mut self.marks);
         self.marks[first_mark..].sort_by_key(|mark| mark.image);
-        self.entries.push(Entry { slots: first_slot..self.slots.len(), marks: first_mark..self.marks.len() });
+        let (slots, marks) = (first_slot..self.slots.len(), first_mark..self.marks.len());
+        self.entries.push(Entry { slots, marks, packed: atomic.is_some() });
         match atomic {
             None => (0..images).for_each(|image| self.image(&name, ".", &members, image)),
             Some(atomic) => {
-                let holder = format!("union{{{name} ls_v;{atomic} ls_a;}}");
+                let holder = format!("union __attribute__((packed)){{{name} ls_v;char ls_a[sizeof({atomic})];}}");
                 (0..images).for_each(|image| self.image(&holder, ".ls_v.", &members, image));
             }
         }
@@ -200,7 +203,8 @@ impl Plan {
             for &(entry, number) in &contents.images {
                 let layout = &mut layouts[entry];
                 let marks = marks_of(&self.marks[self.entries[entry].marks.clone()], number);
-                let image = block.image(layout.size, layout.member_align);
+                let align = if self.entries[entry].packed { Align::ONE } else { layout.member_align };
+                let image = block.image(layout.size, align);
                 let mut read = |image, reversed| {
                     image::read(image, marks.iter().copied(), block.byte_order, reversed, &mut layout.members)
                 };

@@ -67,3 +67,4 @@ struct after_malformed { char c; long l; };
 
 /* An atomic record can be larger than its members, which Clang lets no expression reach. */
 typedef _Atomic struct { char tag; unsigned char low : 3, high : 7; } atomic_record;
+typedef _Atomic struct { unsigned char bits : 3; } aligned_atomic_record __attribute__((aligned(16)));
