@@ -66,9 +66,13 @@ impl<'a> Resolver<'a> {
             Type::Array(element, length) => *self.array(element, *length, &mut None)?,
             Type::Attributed(_, inner) if self.binds_to_declaration(inner) => self.shape(inner)?,
             Type::Attributed(attributes, inner) => {
-                let shape = self.shape(inner)?;
-                let shape = self.with_attributes(shape, attributes, None)?;
-                Shape { bare_align: shape.align, ..shape }
+                let plain = self.shape(inner)?;
+                let shape = self.with_attributes(plain, attributes, None)?;
+                // GCC lays a flexible array out again as a member, which undoes a lower alignment.
+                let is_undone = abi.incomplete_typedefs_are_weak
+                    && shape.kind == Kind::Flexible
+                    && shape.align.value < plain.align.value;
+                if is_undone { plain } else { Shape { bare_align: shape.align, ..shape } }
             }
         })
     }

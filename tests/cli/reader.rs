@@ -134,6 +134,7 @@ fn what_is_not_modelled_fails_only_its_holders() {
         ("int v[][2] = {[0][1] = 1, 2}; struct t { char a[sizeof v]; };", "length of an array"),
         ("int v[][2] = {[0][1] = 1, 2}; struct t { char c; typeof(v) a; };", "length of an array"),
         ("enum e { A = __builtin_unknown(1) }; struct t { enum e e; };", "__builtin_unknown"),
+        ("enum e { A = 0x7fffffffffffffff, B }; struct t { enum e e; };", "overflows"),
         ("enum { A = __builtin_unknown(1) }; struct t { char a[sizeof A]; };", "__builtin_unknown"),
         ("float v __attribute__((mode(DF))); struct t { char a[sizeof(v + 1)]; };", "with `mode`"),
         ("struct t { char a[__builtin_clz(0)]; };", "not defined for 0"),

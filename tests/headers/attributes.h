@@ -51,3 +51,5 @@ extern int *ALIGNED(16) aligned_pointer;
 struct of_variable { char c; __typeof__(aligned_pointer) a; };
 struct of_member { char c; __typeof__(((struct after_star *)0)->b) a; };
 struct packed_enum_in_type_name { char c; __typeof__(enum small ALIGNED(8)) a; char d; enum small (ALIGNED(8) b); };
+struct flexible_raised { char c; short (ALIGNED(8) rest)[]; };
+struct flexible_lowered { char c; short (ALIGNED(1) rest)[]; };

@@ -126,3 +126,7 @@ struct of_counted { __typeof__(bracketed) first; __typeof__(roots) last; };
 extern const struct inner fixed;
 VALUE(_Generic(1, constant: 1, default: 2) + _Generic(&fixed.c, char *: 10, default: 20) + _Generic(u8"", char *: 100))
 VALUE(SAME(__typeof__((constant)1) *, int *) + SAME(__typeof__(fixed.s + 0), const short *) * 2)
+#ifdef __clang__
+static const _Bool truths[][2] = { "a", "b", "c" };
+VALUE(sizeof truths)
+#endif

@@ -136,9 +136,13 @@ impl<'a> Parser<'a> {
     /// The value of a constant that has no `=`, which is wider than the one before if it has to be.
     fn successor(&mut self, constant: &Operand) -> Operand {
         let Value::Integer(value) = constant.value else { return constant.clone() };
-        let Some(next) = value.checked_add(1) else { return Operand::unknown(Scalar::Int, "it overflows") };
-        let fits = self.integer_type(&constant.ty).is_ok_and(|ty| ty.holds(next));
-        Operand::integer(if fits { constant.ty.clone() } else { Scalar::LongLong.into() }, next)
+        match value.checked_add(1) {
+            Some(next) if self.integer_type(&constant.ty).is_ok_and(|ty| ty.holds(next)) => {
+                Operand::integer(constant.ty.clone(), next)
+            }
+            Some(next) if self.holds(Scalar::LongLong, next) => Operand::integer(Scalar::LongLong, next),
+            _ => Operand::opaque("it overflows"),
+        }
     }
 
     /// After the `}`, the constants that are no `int`s have the enum's own type, and under newer compilers the

@@ -4,7 +4,7 @@ use super::attribute::in_expression;
 use super::compatible::resolved;
 use super::specifier::qualified;
 use super::{NESTING_LIMIT, Parser, unmodelled};
-use crate::ctype::{Qualifiers, RecordKind, Type};
+use crate::ctype::{Qualifiers, RecordKind, Scalar, Type};
 use crate::syntax::error::Result;
 use crate::syntax::initialiser::Designator;
 use crate::syntax::lex::Kind;
@@ -102,8 +102,10 @@ impl Parser<'_> {
 
     /// Whether a `value` is a string that can fill an array of this `element`.
     fn fills(&self, value: &Type, element: &Type) -> bool {
-        let bytes =
-            |ty| if let Type::Scalar(scalar) = *self.unit.unwrapped(ty) { self.target.bytes(scalar) } else { None };
+        let bytes = |ty| match *self.unit.unwrapped(ty) {
+            Type::Scalar(scalar) if scalar != Scalar::Bool => self.target.bytes(scalar),
+            _ => None,
+        };
         matches!(value, Type::Array(character, _) if bytes(character).is_some() && bytes(character) == bytes(element))
     }
 
