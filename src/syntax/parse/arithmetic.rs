@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::Parser;
-use super::operand::{Evaluated, IntegerType, Operand, PROMOTED, Value};
+use super::conversion::{IntegerType, PROMOTED};
+use super::operand::{Evaluated, Operand, Value};
 use crate::ctype::{Scalar, Type};
 use crate::syntax::lex::Kind;
 use crate::syntax::real::{Format, Real};

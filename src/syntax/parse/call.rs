@@ -1,7 +1,8 @@
 //! Calls of the compiler's built-in functions.
 
 use super::Parser;
-use super::operand::{IntegerType, Operand, Origin, Value};
+use super::conversion::IntegerType;
+use super::operand::{Operand, Origin, Value};
 use crate::ctype::Scalar;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Kind, Token};

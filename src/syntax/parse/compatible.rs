@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::operand::Operand;
+use super::qualifiers::is_qualified;
 use crate::ctype::{Qualifiers, Scalar, Type, Unit};
 use crate::syntax::error::Result;
 use crate::syntax::lex::Kind;
@@ -12,8 +13,7 @@ pub fn resolved<'a>(unit: &'a Unit, mut ty: &'a Type, qualifiers: &mut Qualifier
         ty = match ty {
             Type::Typedef(id) if unit[*id].attributes.is_empty() => &unit[*id].ty,
             Type::Qualified(more, inner) if !more.atomic => {
-                qualifiers.constant |= more.constant;
-                qualifiers.volatile |= more.volatile;
+                *qualifiers = *qualifiers | *more;
                 inner
             }
             Type::Typedef(_) | Type::Qualified(..) | Type::Atomic(_) | Type::Attributed(..) => return None,
@@ -21,37 +21,6 @@ pub fn resolved<'a>(unit: &'a Unit, mut ty: &'a Type, qualifiers: &mut Qualifier
             _ => return Some(ty),
         };
     }
-}
-
-/// The `const` and `volatile` of `ty`, with those of its typedefs.
-pub fn qualifiers_of<'a>(unit: &'a Unit, mut ty: &'a Type) -> Qualifiers {
-    let mut qualifiers = Qualifiers::default();
-    loop {
-        ty = match ty {
-            Type::Typedef(id) => &unit[*id].ty,
-            Type::Attributed(_, inner) => inner,
-            Type::Qualified(more, inner) => {
-                qualifiers = qualifiers | *more;
-                inner
-            }
-            _ => return Qualifiers { atomic: false, ..qualifiers },
-        };
-    }
-}
-
-/// `ty` without its outermost qualifiers, but for those under a typedef that has attributes.
-pub fn unqualified(unit: &Unit, mut ty: Type) -> Type {
-    loop {
-        ty = match ty {
-            Type::Qualified(_, inner) => *inner,
-            Type::Typedef(id) if unit[id].attributes.is_empty() && is_qualified(unit, &ty) => unit[id].ty.clone(),
-            _ => return ty,
-        };
-    }
-}
-
-fn is_qualified(unit: &Unit, ty: &Type) -> bool {
-    qualifiers_of(unit, ty) != Qualifiers::default()
 }
 
 /// Whether two types are compatible but for their outermost qualifiers, or none if what is kept of them cannot tell.

@@ -1,6 +1,7 @@
 //! Gives numbers, characters and strings their types on the target.
 
-use super::operand::{IntegerType, Operand, Origin, PROMOTED, Value};
+use super::conversion::{IntegerType, PROMOTED};
+use super::operand::{Operand, Origin, Value};
 use super::{Parser, unmodelled};
 use crate::ctype::{Scalar, Type};
 use crate::syntax::error::Result;

@@ -1,11 +1,12 @@
 //! Declarations at file scope.
 
-use super::attribute::in_expression;
+use super::binding::in_expression;
 use super::compatible::compatible;
 use super::declarator::Declared;
 use super::operand::{Operand, Origin};
+use super::qualifiers::qualified;
 use super::scope::Symbol;
-use super::specifier::{Specifiers, Storage, qualified};
+use super::specifier::{Specifiers, Storage};
 use super::{Parser, measure, unmodelled};
 use crate::ctype::{Attribute, Qualifiers, Type, Typedef};
 use crate::syntax::error::Result;
@@ -112,9 +113,7 @@ impl Parser<'_> {
         let mut object = Operand::unknown(ty, "a variable is not a constant").with_origin(origin);
         if let Some(Symbol::Object(earlier)) = self.scope.symbols.get(text) {
             // `extern int table[];` says nothing new about a table that is known.
-            if object.ty.layers().any(|layer| matches!(self.unit.unwrapped(layer), Type::Array(_, None)))
-                && !matches!(object.ty, Type::Array(_, Some(_)))
-            {
+            if self.lacks_length(&object.ty) {
                 object.ty = earlier.ty.clone();
             }
             if (&earlier.origin, &earlier.ty) != (&object.origin, &object.ty) {
@@ -129,6 +128,12 @@ impl Parser<'_> {
             self.skip_initialiser(&mut object.ty)?;
         }
         self.bind(name, Symbol::Object(object.into()))
+    }
+
+    /// Whether `ty` is an array of unknown length, or a pointer to one.
+    fn lacks_length(&self, ty: &Type) -> bool {
+        let array = ty.layers().map(|layer| self.unit.unwrapped(layer)).find(|layer| matches!(layer, Type::Array(..)));
+        matches!(array, Some(Type::Array(_, None)))
     }
 
     /// Whether Clang takes a variable of this type for a constant. GCC refuses such a use, so it has no other value.

@@ -1,8 +1,10 @@
 //! Declarators: what derives a name's type from the specifiers.
 
-use super::attribute::{ADDRESS_SPACE, Attributes, attributed};
+use super::attribute::{ADDRESS_SPACE, Attributes};
+use super::binding::attributed;
 use super::operand::Value;
-use super::specifier::{Specifiers, Storage, qualified};
+use super::qualifiers::qualified;
+use super::specifier::{Specifiers, Storage};
 use super::{NESTING_LIMIT, Parser, unmodelled};
 use crate::ctype::{Attribute, Name, Qualifiers, Signature, Type};
 use crate::syntax::error::Result;

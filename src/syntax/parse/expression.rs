@@ -1,7 +1,8 @@
 //! Expressions down to the unary ones. Each is evaluated as it is read.
 
-use super::compatible::{is_plain, unqualified};
+use super::compatible::is_plain;
 use super::operand::{Evaluated, Operand, Origin, Value};
+use super::qualifiers::unqualified;
 use super::{NESTING_LIMIT, Parser};
 use crate::ctype::Type;
 use crate::syntax::error::Result;

@@ -1,8 +1,8 @@
 //! Skips initialisers, and learns from them only the length of an array whose brackets are empty.
 
-use super::attribute::in_expression;
+use super::binding::in_expression;
 use super::compatible::resolved;
-use super::specifier::qualified;
+use super::qualifiers::qualified;
 use super::{NESTING_LIMIT, Parser, unmodelled};
 use crate::ctype::{Qualifiers, RecordKind, Scalar, Type};
 use crate::syntax::error::Result;

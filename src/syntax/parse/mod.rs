@@ -4,10 +4,12 @@
 
 mod arithmetic;
 mod attribute;
+mod binding;
 mod built_in;
 mod call;
 mod compatible;
 mod constant;
+mod conversion;
 mod cursor;
 mod declaration;
 mod declarator;
@@ -20,6 +22,7 @@ mod neon;
 mod operand;
 mod postfix;
 mod pragmas;
+mod qualifiers;
 mod record;
 mod scope;
 mod specifier;

@@ -2,7 +2,8 @@
 //!
 //! Both lay them out as they do a `vector_size`. Only a compiler's own header can have them.
 
-use super::attribute::{Attributes, attributed};
+use super::attribute::Attributes;
+use super::binding::attributed;
 use super::{Parser, unmodelled};
 use crate::ctype::{Attribute, Scalar, Size, Type};
 use crate::syntax::error::Result;

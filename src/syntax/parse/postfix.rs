@@ -1,11 +1,11 @@
 //! Primary expressions and their suffixes: names, members, subscripts, calls and `offsetof`.
 
 use super::Parser;
-use super::attribute::in_expression;
-use super::compatible::{is_plain, qualifiers_of};
+use super::binding::in_expression;
+use super::compatible::is_plain;
 use super::operand::{Operand, Origin, Value};
+use super::qualifiers::{qualified, qualifiers_of};
 use super::scope::Symbol;
-use super::specifier::qualified;
 use crate::ctype::Type;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Kind};

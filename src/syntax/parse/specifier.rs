@@ -1,8 +1,8 @@
 //! Declaration specifiers: the part of a declaration that all its declarators share.
 
 use super::attribute::Attributes;
-use super::compatible::unqualified;
 use super::operand::{Operand, Origin, Value};
+use super::qualifiers::{qualified, unqualified};
 use super::scope::Symbol;
 use super::{Parser, neon, unmodelled};
 use crate::ctype::{Qualifiers, RecordKind, Scalar, Type};
@@ -101,10 +101,6 @@ fn with_sign(ty: Type, signed: bool) -> Option<Type> {
         Type::Unmodelled(_) => Some(ty),
         _ => None,
     }
-}
-
-pub fn qualified(ty: Type, qualifiers: Qualifiers) -> Type {
-    if qualifiers == Qualifiers::default() { ty } else { Type::Qualified(qualifiers, Box::new(ty)) }
 }
 
 impl Parser<'_> {

@@ -1,0 +1,69 @@
+//! Which attributes stay with a type, and which with the declaration that they stand in.
+
+use super::attribute::Attributes;
+use super::{Parser, unmodelled};
+use crate::ctype::{Attribute, Type};
+
+/// Whether an attribute puts another type in the place of the one that it is on.
+pub fn replaces_type(attribute: &Attribute) -> bool {
+    matches!(attribute, Attribute::Mode(_) | Attribute::VectorSize(_))
+}
+
+fn is_aligned(attribute: &Attribute) -> bool {
+    matches!(attribute, Attribute::Aligned(_) | Attribute::AlignedMost)
+}
+
+pub fn attributed(ty: Type, list: Vec<Attribute>) -> Type {
+    if list.is_empty() { ty } else { Type::Attributed(list.into(), Box::new(ty)) }
+}
+
+/// The type that a variable or member with these attributes has in an expression.
+pub fn in_expression(ty: Type, attributes: Vec<Attribute>) -> Type {
+    attributed(ty, attributes.into_iter().filter(replaces_type).collect())
+}
+
+impl Parser<'_> {
+    /// The type that a cast to `ty` gives. Where types can be aligned, a value does not keep a typedef's alignment.
+    pub(super) fn without_type_alignment(&self, mut ty: Type) -> Type {
+        while let (Type::Typedef(id), false) = (&ty, self.target.attributes_declare) {
+            let typedef = &self.unit[*id];
+            ty = attributed(typedef.ty.clone(), typedef.attributes.iter().copied().filter(replaces_type).collect());
+        }
+        ty
+    }
+
+    /// `ty` apart from its declaration. Where attributes after a `*` belong to that, they are lost.
+    pub(super) fn without_declared_attributes(&self, mut ty: Type) -> Type {
+        let mut next = Some(&mut ty).filter(|_| self.target.attributes_declare);
+        while let Some(layer) = next {
+            if let Type::Attributed(list, pointer) = layer
+                && matches!(**pointer, Type::Pointer(_))
+            {
+                *layer = in_expression(std::mem::replace(&mut **pointer, Type::Void), list.to_vec());
+            }
+            next = layer.inner_mut();
+        }
+        ty
+    }
+
+    fn is_packed_enum(&self, ty: &Type) -> bool {
+        matches!(*self.unit.unwrapped(ty), Type::Enum(id) if self.unit[id].attributes.contains(&Attribute::Packed))
+    }
+
+    /// `ty` with attributes that belong to no declaration. Where only declarations can be aligned, `aligned` is lost.
+    pub(super) fn with_type_attributes(&self, ty: Type, mut attributes: Attributes) -> Type {
+        if self.target.attributes_declare {
+            attributes.list.retain(|attribute| matches!(attribute, Attribute::VectorSize(_)));
+        } else if attributes.list.iter().any(is_aligned) {
+            // GCC may align it again, if it has seen the type without the attribute.
+            if self.unit.is_atomic(&ty) && !matches!(self.unit.unwrapped(&ty), Type::Array(..)) {
+                return unmodelled("`aligned` on an atomic type, outside a typedef,");
+            }
+            // To GCC the two attributes conflict, and the first stays.
+            if self.is_packed_enum(&ty) {
+                attributes.list.retain(|attribute| !is_aligned(attribute));
+            }
+        }
+        attributes.take_address_space().or(attributes.unmodelled).unwrap_or_else(|| attributed(ty, attributes.list))
+    }
+}

@@ -1,0 +1,38 @@
+//! Adds, finds and drops the qualifiers of a type, which its typedefs may hide.
+
+use crate::ctype::{Qualifiers, Type, Unit};
+
+pub fn qualified(ty: Type, qualifiers: Qualifiers) -> Type {
+    if qualifiers == Qualifiers::default() { ty } else { Type::Qualified(qualifiers, Box::new(ty)) }
+}
+
+/// The `const` and `volatile` of `ty`, with those of its typedefs.
+pub fn qualifiers_of<'a>(unit: &'a Unit, mut ty: &'a Type) -> Qualifiers {
+    let mut qualifiers = Qualifiers::default();
+    loop {
+        ty = match ty {
+            Type::Typedef(id) => &unit[*id].ty,
+            Type::Attributed(_, inner) => inner,
+            Type::Qualified(more, inner) => {
+                qualifiers = qualifiers | *more;
+                inner
+            }
+            _ => return Qualifiers { atomic: false, ..qualifiers },
+        };
+    }
+}
+
+/// `ty` without its outermost qualifiers, but for those under a typedef that has attributes.
+pub fn unqualified(unit: &Unit, mut ty: Type) -> Type {
+    loop {
+        ty = match ty {
+            Type::Qualified(_, inner) => *inner,
+            Type::Typedef(id) if unit[id].attributes.is_empty() && is_qualified(unit, &ty) => unit[id].ty.clone(),
+            _ => return ty,
+        };
+    }
+}
+
+pub fn is_qualified(unit: &Unit, ty: &Type) -> bool {
+    qualifiers_of(unit, ty) != Qualifiers::default()
+}
