@@ -24,6 +24,8 @@ pub(super) struct Limits {
     pub values_per_block: usize,
     pub images_per_block: usize,
     pub has_builtin_offsetof: bool,
+    /// Whether `offsetof` and designators reach into an atomic record, as under GCC.
+    pub reaches_into_atomics: bool,
     /// `_Alignof`, or the nearest that the compiler has.
     pub alignof: &'static str,
 }
@@ -32,7 +34,13 @@ impl Limits {
     /// A machine with 16-bit words takes no variable above 32 KiB.
     pub fn new(word_size: usize) -> Self {
         let (values_per_block, images_per_block) = if word_size <= 2 { (1000, 12) } else { (4000, 400) };
-        Self { values_per_block, images_per_block, has_builtin_offsetof: true, alignof: "_Alignof" }
+        Self {
+            values_per_block,
+            images_per_block,
+            has_builtin_offsetof: true,
+            reaches_into_atomics: true,
+            alignof: "_Alignof",
+        }
     }
 }
 
@@ -98,8 +106,8 @@ impl Plan {
         // It has a tag because GCC, from 15 on, compares each untagged struct with all the earlier ones.
         let mut number = itoa::Buffer::new();
         self.offset(&["struct ls_w", number.format(self.entries.len()), "{char ls_c;", &name, " ls_m;}"], "ls_m");
-        // Clang lets nothing reach the members of an atomic record, but a value that is read from one is not atomic.
-        let atomic = unit.is_atomic(&subject.ty()).then(|| {
+        // A value that is read from an atomic record is not atomic.
+        let atomic = (!self.limits.reaches_into_atomics && unit.is_atomic(&subject.ty())).then(|| {
             let plain = format!("__typeof__(((void)0,*({name}*)0))");
             std::mem::replace(&mut name, plain)
         });

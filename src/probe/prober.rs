@@ -89,6 +89,7 @@ impl Prober {
             Some(reason) => prober.reason = reason,
             None => {}
         }
+        prober.limits.reaches_into_atomics = prober.compiler.identity().family != Family::Clang;
         if prober.compiler.identity().family == Family::Other {
             prober.find_spellings().map_err(|failure| prober.compiler.broken(failure))?;
         }
