@@ -252,6 +252,17 @@ parameters! {
 }
 
 impl Abi {
+    /// Whether an integer type is signed.
+    #[cfg(feature = "syntax")]
+    pub(crate) fn is_signed(&self, scalar: Scalar) -> bool {
+        use Scalar::{Char, Int, Int128, Long, LongLong, Short, SignedChar, WideChar};
+        match scalar {
+            Char => self.char_signed,
+            WideChar => !self.wchar_unsigned,
+            _ => matches!(scalar, SignedChar | Short | Int | Long | LongLong | Int128),
+        }
+    }
+
     /// The size and alignment of a scalar, if the target has it.
     #[inline(always)]
     pub fn scalar(&self, scalar: Scalar) -> Option<Extent> {

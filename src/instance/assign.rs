@@ -106,7 +106,7 @@ impl<'a> Assigner<'a> {
         match (part.form, initialiser) {
             (Form::Array(..), Initialiser::Constant(Constant { value: Value::String(_, bytes), .. })) => {
                 let element = self.types.child(part, 0)?;
-                Ok(matches!(element.form, Form::Integer) && element.size.byte() == *bytes)
+                Ok(matches!(element.form, Form::Integer { .. }) && element.size.byte() == *bytes)
             }
             (_, Initialiser::Constant(Constant { value: Value::String(..), .. })) if !part.is_aggregate() => {
                 fault(format!(

@@ -72,8 +72,9 @@ impl<'a> Encoder<'a> {
         {
             element = inner;
         }
-        let may_have_padding = !matches!(element.form, Form::Bool | Form::Integer | Form::Pointer | Form::Opaque)
-            && !matches!(element.form, Form::Floating(scalar) if scalar != Scalar::LongDouble);
+        let may_have_padding =
+            !matches!(element.form, Form::Bool | Form::Integer { .. } | Form::Pointer | Form::Opaque)
+                && !matches!(element.form, Form::Floating(scalar) if scalar != Scalar::LongDouble);
         let alone = !part.is_aggregate() && size == part.size;
         (alone || may_have_padding) && size > Bits::ZERO && size.byte() <= LARGEST_SPELLED_OUT && self.depth < DEEPEST
     }
@@ -122,7 +123,12 @@ impl<'a> Encoder<'a> {
             Value::Real(real) => real.truncated().ok_or("the value is not one that an integer can have"),
             Value::String(..) => Err("a string is no number"),
         };
-        let as_integer = |part| whole(values[0]).map(|(magnitude, negative)| integer(part, magnitude, negative));
+        let as_integer = |part| match whole(values[0])? {
+            (magnitude, negative) if matches!(values[0], Value::Real(_)) && !holds(part, magnitude, negative) => {
+                Err("the floating value is out of its range, and compilers differ on the result")
+            }
+            (magnitude, negative) => Ok(integer(part, magnitude, negative)),
+        };
         match part.form {
             _ if part.size.byte() > WIDEST_SCALAR => Err("it is too wide to show"),
             Form::Bool => {
@@ -130,11 +136,11 @@ impl<'a> Encoder<'a> {
                 Ok(integer(part, truth.into(), false))
             }
             Form::Pointer if matches!(values[0], Value::Real(_)) => Err("a pointer cannot have a floating value"),
-            Form::Integer | Form::Pointer => as_integer(part),
-            Form::BitInt(bits) if part.order == ByteOrder::Little || part.size.count() == bits.into() => {
+            Form::Integer { .. } | Form::Pointer => as_integer(part),
+            Form::BitInt { bits, .. } if part.order == ByteOrder::Little || part.size.count() == bits.into() => {
                 as_integer(Part { size: Bits::new(bits.into()), ..part })
             }
-            Form::BitInt(_) => Err("compilers differ on where a big-endian `_BitInt` has its spare bits"),
+            Form::BitInt { .. } => Err("compilers differ on where a big-endian `_BitInt` has its spare bits"),
             Form::Floating(scalar) => {
                 let format = Format::of(scalar, part.size.byte(), abi.long_double_format)
                     .ok_or("its floating format is unknown")?;
@@ -151,7 +157,7 @@ impl<'a> Encoder<'a> {
                 Ok(bytes)
             }
             Form::Complex(scalar) => {
-                let form = if scalar.is_floating() { Form::Floating(scalar) } else { Form::Integer };
+                let form = if scalar.is_floating() { Form::Floating(scalar) } else { self.types.integer(scalar) };
                 let half = Part { form, size: Bits::new(part.size.count() / 2), ..part };
                 Ok([self.scalar(half, &values[..1])?, self.scalar(half, &[values.get(1).unwrap_or(&&ZERO)])?].concat())
             }
@@ -175,12 +181,26 @@ fn integer(part: Part, magnitude: u128, negative: bool) -> Vec<Byte> {
     bytes
 }
 
+/// The bits that an integer needs in two's complement, with a sign bit only if it is negative.
+fn bits_needed(magnitude: u128, negative: bool) -> u128 {
+    u128::from(if negative {
+        129 - magnitude.saturating_sub(1).leading_zeros()
+    } else {
+        128 - magnitude.leading_zeros()
+    })
+}
+
+/// Whether an integer is in the range of `part`.
+fn holds(part: Part, magnitude: u128, negative: bool) -> bool {
+    let signed = matches!(part.form, Form::Integer { signed: true } | Form::BitInt { signed: true, .. });
+    let needed = bits_needed(magnitude, negative) + u128::from(signed && !negative);
+    magnitude == 0 || (signed || !negative) && needed <= part.size.count()
+}
+
 /// A remark for an integer that its member cannot hold, whether it is signed or not.
 fn truncation(part: Part, constants: &[&Constant]) -> String {
-    let (Form::Integer, Value::Integer { magnitude, negative }) = (part.form, &constants[0].value) else {
+    let (Form::Integer { .. }, Value::Integer { magnitude, negative }) = (part.form, &constants[0].value) else {
         return String::new();
     };
-    let needed =
-        if *negative { 129 - magnitude.saturating_sub(1).leading_zeros() } else { 128 - magnitude.leading_zeros() };
-    if u128::from(needed) > part.size.count() { " (truncated)".to_owned() } else { String::new() }
+    if bits_needed(*magnitude, *negative) > part.size.count() { " (truncated)".to_owned() } else { String::new() }
 }

@@ -1,6 +1,7 @@
 //! What an initialiser needs to know of a type: whether it is a number, or what it is made of.
 
 use super::InstanceError;
+use crate::abi::EnumSizing;
 use crate::ctype::{Attribute, Bits, ByteOrder, Member, RecordId, RecordKind, Scalar, Size, Type, Unit};
 use crate::model::Layouts;
 
@@ -18,9 +19,14 @@ pub(super) struct Part<'a> {
 pub(super) enum Form<'a> {
     Bool,
     /// An integer or enum.
-    Integer,
-    /// A `_BitInt` that is no bit-field, and its width.
-    BitInt(u32),
+    Integer {
+        signed: bool,
+    },
+    /// A `_BitInt` that is no bit-field.
+    BitInt {
+        bits: u32,
+        signed: bool,
+    },
     Pointer,
     Floating(Scalar),
     Complex(Scalar),
@@ -44,6 +50,10 @@ fn takes_value(member: &Member) -> bool {
 }
 
 impl<'a> Types<'a> {
+    pub fn integer(self, scalar: Scalar) -> Form<'a> {
+        Form::Integer { signed: self.layouts.abi().is_signed(scalar) }
+    }
+
     /// The form of `ty` under these attributes, given its size.
     pub fn form(
         self,
@@ -63,13 +73,17 @@ impl<'a> Types<'a> {
                 Type::Attributed(attributes, inner) => (&**inner, &attributes[..]),
                 Type::Qualified(_, inner) | Type::Atomic(inner) => (&**inner, &[][..]),
                 Type::Scalar(Scalar::Bool) => return Ok(Form::Bool),
-                Type::Scalar(scalar) if scalar.is_integer() => return Ok(Form::Integer),
+                Type::Scalar(scalar) if scalar.is_integer() => return Ok(self.integer(*scalar)),
                 Type::Scalar(scalar) if scalar.is_floating() => return Ok(Form::Floating(*scalar)),
                 Type::Enum(id) => match &self.unit[*id].fixed {
                     Some(fixed) => (fixed, &[][..]),
-                    None => return Ok(Form::Integer),
+                    None => {
+                        let has_negative = self.unit[*id].enumerators.iter().any(|enumerator| enumerator.value < 0);
+                        let is_int = self.layouts.abi().enum_sizing == EnumSizing::AlwaysInt;
+                        return Ok(Form::Integer { signed: has_negative || is_int });
+                    }
                 },
-                Type::BitInt { bits, .. } => return Ok(Form::BitInt(*bits)),
+                &Type::BitInt { bits, signed } => return Ok(Form::BitInt { bits, signed }),
                 Type::Pointer(_) => return Ok(Form::Pointer),
                 Type::Complex(part) => return Ok(Form::Complex(*part)),
                 Type::Array(element, length) => return Ok(Form::Array(element, *length)),
@@ -86,7 +100,7 @@ impl<'a> Types<'a> {
                 let (member, placement) =
                     (&self.unit[id].members[index as usize], self.layouts.placements(id)?[index as usize]);
                 let form = match self.form(&member.ty, &member.attributes, placement.type_size)? {
-                    Form::BitInt(_) if member.width.is_some() => Form::Integer,
+                    Form::BitInt { signed, .. } if member.width.is_some() => Form::Integer { signed },
                     form => form,
                 };
                 let order = self.layouts.record(id)?.byte_order;

@@ -7,10 +7,9 @@ use crate::ctype::Scalar;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conventions {
     scalar_bytes: [Option<u64>; Scalar::ALL.len()],
+    signed: [bool; Scalar::ALL.len()],
     pub(super) pointer_bytes: u64,
     pub(super) long_double_format: WideFloat,
-    pub(super) char_signed: bool,
-    pub(super) wchar_unsigned: bool,
     pub(super) enums_are_int: bool,
     pub(super) enum_constants_widen: bool,
     /// Whether `0x8000000000000000LL` is negative, as Microsoft has it.
@@ -26,10 +25,9 @@ impl Conventions {
     pub fn of(abi: &Abi) -> Self {
         Self {
             scalar_bytes: Scalar::ALL.map(|scalar| abi.scalar(scalar).map(|extent| extent.size().bytes())),
+            signed: Scalar::ALL.map(|scalar| abi.is_signed(scalar)),
             pointer_bytes: abi.pointer.size().bytes(),
             long_double_format: abi.long_double_format,
-            char_signed: abi.char_signed,
-            wchar_unsigned: abi.wchar_unsigned,
             enums_are_int: abi.enum_sizing == EnumSizing::AlwaysInt,
             enum_constants_widen: abi.enum_constants_widen,
             long_long_suffix_is_signed: abi.record_rules == RecordRules::Microsoft,
@@ -37,6 +35,10 @@ impl Conventions {
             tagged_anonymous_members: abi.tagged_anonymous_members,
             pack_expands_macros: abi.pack_expands_macros,
         }
+    }
+
+    pub(super) fn is_signed(&self, scalar: Scalar) -> bool {
+        self.signed[scalar as usize]
     }
 
     /// The size of a scalar, if the target has it.

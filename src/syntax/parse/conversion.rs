@@ -39,13 +39,7 @@ pub const PROMOTED: [[Scalar; 2]; 4] = [
 
 impl Parser<'_> {
     pub(super) fn scalar_type(&self, scalar: Scalar) -> Option<IntegerType> {
-        use Scalar::{Char, Int, Int128, Long, LongLong, Short, SignedChar, WideChar};
-        let signed = match scalar {
-            Char => self.target.char_signed,
-            WideChar => !self.target.wchar_unsigned,
-            _ => matches!(scalar, SignedChar | Short | Int | Long | LongLong | Int128),
-        };
-        Some(IntegerType::new(self.target.bytes(scalar)?, signed))
+        Some(IntegerType::new(self.target.bytes(scalar)?, self.target.is_signed(scalar)))
     }
 
     pub(super) fn holds(&self, scalar: Scalar, value: i128) -> bool {
