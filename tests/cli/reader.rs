@@ -149,6 +149,9 @@ fn what_is_not_modelled_fails_only_its_holders() {
         ("typedef const __memx char far; struct t { far *p; };", "address space"),
         ("struct t { int __attribute__((address_space(1))) *p; };", "address space"),
         ("typedef __attribute__((neon_vector_type(2))) int v; struct t { v v; };", "neon_vector_type"),
+        ("const int k = 3; struct t { char a[__builtin_constant_p(k + 1)]; };", "not a constant"),
+        ("enum b : _Bool { B }; struct t { char a[(enum b)2]; };", "a cast to this enum"),
+        ("enum __attribute__((aligned(8))) e { E }; struct t { char a[sizeof(+(enum e)1)]; };", "a cast to this enum"),
         ("struct t { _Decimal64 d; };", "_Decimal64"),
         ("struct t { int a __attribute__((mode(XF))); };", "mode(XF)"),
         ("struct t { int a, b; } __attribute__((randomize_layout));", "randomize_layout"),
@@ -157,6 +160,20 @@ fn what_is_not_modelled_fails_only_its_holders() {
         let header = parse(format!("{text} struct s {{ struct t held; }};")).unwrap();
         assert!(size(&header).is_err_and(|error| error.contains(cause)), "{text}: {:?}", size(&header));
         assert_eq!(size(&parse(format!("{text} struct s {{ struct t *pointer; }};")).unwrap()), Ok(8), "{text}");
+    }
+}
+
+#[test]
+fn what_only_some_compilers_dispute_is_not_modelled_for_them() {
+    for (target, text, cause) in [
+        ("msp430-clang", "struct s { char a[sizeof(U'a')]; };", "`U` prefix"),
+        ("msp430-clang", "struct s { char a[sizeof(U\"a\")]; };", "`U` prefix"),
+        ("avr-clang", "enum [[gnu::packed]] e { E = 60000 }; struct s { char a[(enum e)1 - 2 < 0]; };", "this enum"),
+        ("i686-gcc", "struct { char c; } (__attribute__((aligned(16))) v); struct s { typeof(v) a; };", "has no name"),
+    ] {
+        let size = size(&Header::parse("a.h", text.as_bytes(), &abi(target)).unwrap());
+        assert!(size.as_ref().is_err_and(|error| error.contains(cause)), "{text}: {size:?}");
+        assert!(self::size(&parse(text).unwrap()).is_ok(), "{text}");
     }
 }
 

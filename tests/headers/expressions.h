@@ -40,7 +40,10 @@ VALUE((tiny)0x181 + 200)
 VALUE('a' + '\n' + '\0' + '\x41' + '\101' + '\'' + '\\' + '\e')
 VALUE('\xff' + 1)
 VALUE('ab' % 251)
-VALUE(L'a' + sizeof(L'a') + sizeof('a') + sizeof(u'a') + U'a')
+VALUE(L'a' + sizeof(L'a') + sizeof('a') + sizeof(u'a'))
+#if __SIZEOF_INT__ > 2
+VALUE(U'a' + sizeof(U'a'))
+#endif
 VALUE(sizeof "a\tb" "cd\x41" + sizeof(L"ab") + sizeof("\u00e9") + sizeof(u"\U0001F600"))
 VALUE((int)2.9 + (int)1e2 + (int)0x1.8p3 + (int).5f + (int)(7 / 2.0 * 2))
 VALUE(sizeof(1.0) + sizeof(1.0f) + sizeof(1.0L) + sizeof(1 + 1.0f))

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::conversion::IntegerType;
-use super::operand::{Operand, Origin, Value};
+use super::operand::{Operand, Value};
 use crate::ctype::Scalar;
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Kind, Token};
@@ -76,12 +76,11 @@ impl Parser<'_> {
 
     /// Only a sure yes is given. For a `const` variable, GCC's answer depends on `-O`.
     fn constancy(&mut self) -> Result<Operand> {
-        Ok(match self.conditional()? {
-            Operand { origin: Origin::Variable(_), .. } => {
-                Operand::unknown(Scalar::Int, "a variable is not a constant")
-            }
-            operand => Operand::evaluated(Scalar::Int, operand.value.truth().map(|_| 1)),
-        })
+        let (variables, operand) = (self.variable_operands, self.conditional()?);
+        if self.variable_operands > variables {
+            return Ok(Operand::unknown(Scalar::Int, "a variable is not a constant"));
+        }
+        Ok(Operand::evaluated(Scalar::Int, operand.value.truth().map(|_| 1)))
     }
 
     fn swapped(&mut self, ty: Scalar) -> Result<Operand> {

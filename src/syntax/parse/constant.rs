@@ -85,6 +85,14 @@ impl Parser<'_> {
         (scalar, self.target.bytes(scalar).unwrap_or(1))
     }
 
+    /// Clang's `char32_t` is an `unsigned int` on some machines whose `int` has 16 bits.
+    fn unless_disputed(scalar: Scalar, operand: Operand) -> Operand {
+        match scalar {
+            Scalar::UnsignedLong => Operand::opaque("a `U` prefix is not modelled where an `int` has 16 bits"),
+            _ => operand,
+        }
+    }
+
     /// A constant of several characters, such as `'RIFF'`, has them as its bytes, the first most significant.
     pub(super) fn character(&mut self) -> Result<Operand> {
         let token = self.advance();
@@ -94,7 +102,10 @@ impl Parser<'_> {
             (_, []) => return Err(self.error(token, "this character constant is empty")),
             (Scalar::Char, &[only]) => self.converted(integer(only), scalar.into()),
             (Scalar::Char, units) => integer(units.iter().fold(0, |value, unit| value << 8 | unit & 0xff)),
-            (_, &[.., last]) => return Ok(self.converted(integer(last), scalar.into()).with_origin(Origin::Typed)),
+            (_, &[.., last]) => {
+                let operand = self.converted(integer(last), scalar.into()).with_origin(Origin::Typed);
+                return Ok(Self::unless_disputed(scalar, operand));
+            }
         };
         Ok(self.converted(operand, Scalar::Int.into()))
     }
@@ -116,6 +127,7 @@ impl Parser<'_> {
 
     pub(super) fn string(&mut self) -> Operand {
         let (units, scalar, _) = self.characters();
-        Operand::unknown(Type::from(scalar).array(units.len() as u64 + 1), "a string is not a number")
+        let ty = Type::from(scalar).array(units.len() as u64 + 1);
+        Self::unless_disputed(scalar, Operand::unknown(ty, "a string is not a number"))
     }
 }

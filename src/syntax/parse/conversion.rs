@@ -4,7 +4,7 @@ use super::Parser;
 use super::binding::replaces_type;
 use super::operand::{Evaluated, Operand, Value};
 use super::qualifiers::{qualified, qualifiers_of};
-use crate::ctype::{Attribute, Scalar, Type};
+use crate::ctype::{Attribute, Enum, Scalar, Type};
 use crate::syntax::real::{Format, Real};
 
 /// All that arithmetic needs of an integer type.
@@ -83,6 +83,19 @@ impl Parser<'_> {
         }
         // A `mode` may have changed the width.
         Ok(IntegerType::new(self.measurer.measure(&self.unit, ty)?.size.bytes(), signed))
+    }
+
+    /// Whether `ty` is an enum that compilers convert or promote in different ways: one that is based on `_Bool`, is
+    /// aligned, or is packed where a `short` is no smaller than an `int`.
+    pub(super) fn is_disputed_enum(&self, ty: &Type) -> bool {
+        let Type::Enum(id) = *self.unit.unwrapped(ty) else { return false };
+        let Enum { fixed, attributes, .. } = &self.unit[id];
+        let is_disputed = |attribute: &Attribute| match attribute {
+            Attribute::Packed => self.target.bytes(Scalar::Short) == self.target.bytes(Scalar::Int),
+            attribute => matches!(attribute, Attribute::Aligned(_) | Attribute::AlignedMost),
+        };
+        fixed.as_ref().is_some_and(|fixed| *self.unit.unwrapped(fixed) == Type::Scalar(Scalar::Bool))
+            || attributes.iter().any(is_disputed)
     }
 
     pub(super) fn is_vector(&self, ty: &Type) -> bool {

@@ -93,6 +93,7 @@ impl Parser<'_> {
             _ => self.postfix(),
         }?;
         let ty = &operand.ty;
+        self.variable_operands += usize::from(matches!(operand.origin, Origin::Variable(_)));
         self.attributed_operands += usize::from(self.is_number(ty) && !is_plain(&self.unit, ty));
         Ok(operand)
     }
@@ -119,6 +120,9 @@ impl Parser<'_> {
             return self.compound_literal(ty);
         }
         let operand = self.unary()?;
+        if self.is_disputed_enum(&ty) {
+            return Ok(Operand::opaque("a cast to this enum is not modelled, since compilers differ on it"));
+        }
         // A cast drops qualifiers, and with them any alignment that `_Atomic` gave.
         let ty = unqualified(&self.unit, ty);
         // In `*(T *)pointer`, GCC takes the stricter alignment of the two types that are pointed at.

@@ -78,6 +78,8 @@ struct Parser<'a> {
     depth: usize,
     /// How many operands have been numbers whose types have attributes or are atomic.
     attributed_operands: usize,
+    /// How many operands have been variables.
+    variable_operands: usize,
     doubts: Doubts,
     failed_assertions: Vec<SyntaxError>,
 }
@@ -97,6 +99,7 @@ impl<'a> Parser<'a> {
             scope: Scope::new(target),
             depth: 0,
             attributed_operands: 0,
+            variable_operands: 0,
             doubts: Doubts::default(),
             failed_assertions: Vec::new(),
         }

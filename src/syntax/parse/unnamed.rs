@@ -1,7 +1,7 @@
 //! Finds an expression for each record that has no name of its own, as in `typedef struct { … } pair[2];`.
 
-use super::Parser;
-use crate::ctype::{Qualifiers, RecordId, Type};
+use super::{Parser, unmodelled};
+use crate::ctype::{Member, Qualifiers, RecordId, Type};
 
 /// `object` with a suffix, which binds more tightly than a `*` before it.
 fn suffixed(object: &str, suffix: &str) -> String {
@@ -25,8 +25,15 @@ impl Parser<'_> {
             };
         }
         self.reach_members(id, &object);
-        if !is_shown {
-            self.unit.unnamed.insert(id, object.into());
+        if is_shown {
+            return;
+        }
+        self.unit.unnamed.insert(id, object.into());
+        // The expression then has a type of its own, with another alignment than the record's.
+        if ty.layers().any(|layer| matches!(layer, Type::Attributed(_, inner) if **inner == id.into())) {
+            let unknown = unmodelled("an attribute on the type of a record that has no name");
+            let record = &mut self.unit[id];
+            record.members.push(Member { location: record.location, ..Member::unnamed(unknown) });
         }
     }
 
