@@ -29,7 +29,7 @@ impl Header {
         };
         // To ask is much quicker than to read it again.
         let surely_reads_alike = || {
-            Conventions::of(&self.abi) == Conventions::of(other)
+            Conventions::of(&self.abi).agree(Conventions::of(other), self.widening_matters)
                 && self.measured.as_ref().is_some_and(|types| types.iter().all(measures_alike))
         };
         let is_same =

@@ -47,6 +47,8 @@ pub struct Header {
     own_files: Vec<bool>,
     /// The types whose sizes or alignments its constant expressions used, unless they used a member's alignment.
     measured: Option<FxHashSet<Type>>,
+    /// Whether they used an enum constant whose type depends on `enum_constants_widen`.
+    widening_matters: bool,
 }
 
 impl Header {
@@ -77,6 +79,7 @@ impl Header {
             compiler_flags: Vec::new(),
             own_files: parsed.own_files,
             measured: measurer.measured,
+            widening_matters: parsed.widening_matters,
         })
     }
 

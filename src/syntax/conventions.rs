@@ -37,6 +37,12 @@ impl Conventions {
         }
     }
 
+    /// Whether a text reads the same under both, given whether it uses a constant that `enum_constants_widen` affects.
+    pub fn agree(self, other: Self, widening_matters: bool) -> bool {
+        let as_read = |it: Self| Self { enum_constants_widen: it.enum_constants_widen && widening_matters, ..it };
+        as_read(self) == as_read(other)
+    }
+
     pub(super) fn is_signed(&self, scalar: Scalar) -> bool {
         self.signed[scalar as usize]
     }

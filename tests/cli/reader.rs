@@ -272,6 +272,29 @@ fn a_header_knows_which_changes_of_abi_reach_it() {
 }
 
 #[test]
+fn the_type_of_an_enum_constant_matters_only_where_it_is_used() {
+    let mut other = abi("x86_64-clang");
+    other.enum_constants_widen = !other.enum_constants_widen;
+    for (length, alike) in [("1", true), ("SMALL", true), ("sizeof(BIG)", true), ("sizeof(SMALL)", false)] {
+        let text = format!("enum {{ SMALL = 1, BIG = 1ULL << 40 }}; struct s {{ char c[{length}]; }};");
+        let source = Source::new("a.h", text.as_bytes()).unwrap();
+        assert_eq!(parse(&text).unwrap().likeness(&source)(&other), alike, "{text}");
+    }
+}
+
+/// A second reading would double the time of `layout`. Here it would find no C, and so a difference.
+#[test]
+fn an_ordinary_header_is_not_read_again_for_older_compilers() {
+    let text = b"enum { ONE = 1, TOP = 1U << 31 }; struct s { char c[sizeof(long)]; int bits : 3; };";
+    let no_c = Source::new("a.h", b"@").unwrap();
+    let catalog = Catalog::built_in();
+    for target in ["i686-gcc", "x86_64-clang", "arm-gcc", "x86_64-mingw-clang"].map(|it| catalog.target(it).unwrap()) {
+        let [newest, oldest] = [None, Some(Default::default())].map(|version| target.abi_for(version, &["cc"]));
+        assert!(newest != oldest && Header::parse("a.h", text, &newest).unwrap().likeness(&no_c)(&oldest));
+    }
+}
+
+#[test]
 fn only_what_needs_a_preprocessor_asks_for_one() {
     for text in [
         "#include <stdint.h>",

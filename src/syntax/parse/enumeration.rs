@@ -150,13 +150,17 @@ impl<'a> Parser<'a> {
     pub(super) fn complete_enum(&mut self, id: EnumId, names: impl IntoIterator<Item = &'a [u8]>) {
         let has_negative = self.unit[id].enumerators.iter().any(|enumerator| enumerator.value < 0);
         self.scope.enums[id.index()] = EnumState { progress: Progress::Complete, has_negative };
-        let all_widen = self.target.enum_constants_widen
-            && !self.target.enums_are_int
+        let is_wide = !self.target.enums_are_int
             && self.unit[id].enumerators.iter().any(|enumerator| !self.holds(Scalar::Int, enumerator.value));
         for (index, name) in names.into_iter().enumerate() {
             let value = self.unit[id].enumerators[index].value;
-            let mut constant =
-                if all_widen { Operand::integer(id, value) } else { self.enum_constant(id, value, id.into()) };
+            let mut constant = self.enum_constant(id, value, id.into());
+            if is_wide && constant.ty != Type::Enum(id) {
+                self.scope.may_widen.insert(name);
+                if self.target.enum_constants_widen {
+                    constant = Operand::integer(id, value);
+                }
+            }
             if constant.ty == Type::Enum(id) {
                 constant = self.converted(constant, id.into());
             }

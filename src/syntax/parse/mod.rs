@@ -63,6 +63,8 @@ pub struct Parsed {
     /// For each of the unit's files, whether it is the main file, or a name that `#line` gave that.
     pub own_files: Vec<bool>,
     pub failed_assertions: Vec<SyntaxError>,
+    /// Whether it uses an enum constant whose type depends on `enum_constants_widen`.
+    pub widening_matters: bool,
     pub error: Option<Box<SyntaxError>>,
 }
 
@@ -118,7 +120,8 @@ pub fn parse(name: &str, text: &[u8], stage: Stage, target: &Conventions, measur
     parser.doubt_last_processor();
     let error = parser.concluded(result).err();
     let (files, failed_assertions) = (parser.lexer.files, parser.failed_assertions);
-    Parsed { unit: Unit { files: files.names, ..parser.unit }, own_files: files.own, failed_assertions, error }
+    let (unit, widening_matters) = (Unit { files: files.names, ..parser.unit }, parser.scope.widening_matters);
+    Parsed { unit, own_files: files.own, failed_assertions, widening_matters, error }
 }
 
 /// Reads an initialiser as if it stood at the end of `unit`. Its outer braces may be left out.

@@ -1,6 +1,6 @@
 //! What the names of file scope stand for.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operand::Operand;
 use super::{Parser, built_in};
@@ -68,6 +68,10 @@ pub struct Scope<'a> {
     pub symbols: FxHashMap<&'a [u8], Symbol>,
     /// The functions that are not among `symbols` yet, and what they return. Headers declare many and ask about few.
     pub functions: Vec<(&'a [u8], Type)>,
+    /// The enum constants whose types depend on `enum_constants_widen`.
+    pub may_widen: FxHashSet<&'a [u8]>,
+    /// Whether an expression has used one of those.
+    pub widening_matters: bool,
     pub tags: FxHashMap<&'a [u8], Tag>,
     pub records: Vec<RecordState>,
     pub enums: Vec<EnumState>,
@@ -81,6 +85,8 @@ impl Scope<'_> {
         Self {
             symbols,
             functions: Vec::new(),
+            may_widen: FxHashSet::default(),
+            widening_matters: false,
             tags: FxHashMap::default(),
             records: Vec::new(),
             enums: Vec::new(),
@@ -97,6 +103,7 @@ impl Scope<'_> {
                 self.symbols.entry(name).or_insert(Symbol::Object(function.into()));
             }
         }
+        self.widening_matters |= self.may_widen.contains(name);
         self.symbols.get(name)
     }
 }
