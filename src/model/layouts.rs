@@ -6,7 +6,7 @@ use super::declaration::Resolver;
 use super::definitions::Definitions;
 use super::field::Placement;
 use super::pragmas::Pragmas;
-use super::{Coverage, Fault, LayoutError, RecordLayout, enumeration, record};
+use super::{Coverage, Fault, LayoutError, RecordLayout, enumeration, read_ahead, record};
 use crate::abi::Abi;
 use crate::ctype::{EnumId, Event, RecordId, Type, TypedefId, Unit};
 
@@ -78,6 +78,7 @@ impl<'abi> Layouts<'abi> {
 
     #[inline(always)]
     fn close(&mut self, unit: &Unit, id: RecordId) {
+        read_ahead::after(unit, id);
         let in_force = self.pragmas.close_record(self.abi);
         let resolver = Resolver { abi: self.abi, definitions: &self.definitions, coverage: &mut self.coverage };
         match record::lay_out(&unit[id], in_force, resolver, &mut self.placements) {

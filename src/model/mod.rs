@@ -32,6 +32,7 @@ mod member;
 mod microsoft;
 mod pragmas;
 mod query;
+mod read_ahead;
 mod record;
 mod register;
 mod rule;

@@ -94,7 +94,7 @@ impl Parser<'_> {
             (RecordState { progress: Progress::Complete, ..Default::default() }, self.unsure_pragma());
         let mut body = Body {
             kind: self.unit[id].kind,
-            members: Vec::new(),
+            members: Vec::with_capacity(USUAL_MEMBERS),
             names: FxHashSet::with_capacity_and_hasher(USUAL_MEMBERS, Default::default()),
             state,
             flexible: None,
@@ -114,7 +114,9 @@ impl Parser<'_> {
                 None => body.members.push(Member { location: open.location, ..Member::unnamed(unknown) }),
             }
         }
-        self.unit[id].members = body.members;
+        // Short lists with no spare room lie close together, which makes every later walk through them quicker.
+        let is_short = body.members.len() < USUAL_MEMBERS;
+        self.unit[id].members = if is_short { body.members.drain(..).collect() } else { body.members };
         self.unit[id].attributes.extend(attributes.list);
         self.scope.records[id.index()] = body.state;
         self.unit.events.push(Event::Close(id));
