@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 use logos::Logos;
 
 pub use keyword::{Keyword, Word};
-pub use pragma::Effect;
+pub use pragma::{Effect, Registers};
 pub use token::{Kind, Token};
 
 use super::error::{Result, SyntaxError};

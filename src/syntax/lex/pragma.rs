@@ -17,14 +17,21 @@ pub enum Effect {
     AlignOption {
         resets: bool,
     },
-    /// `#pragma GCC target` or `reset_options`. Another processor has other vector registers.
-    Processor {
-        resets: bool,
-    },
+    /// `#pragma GCC target` or `reset_options`.
+    Processor(Registers),
     PushOptions,
     PopOptions,
     /// From here on no layout is sure, because of this pragma.
     Unmodelled(&'static str),
+}
+
+/// The vector registers of a processor that pragmas have named, beside those of the command line's.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Registers {
+    #[default]
+    Same,
+    PerhapsMore,
+    PerhapsFewer,
 }
 
 type Piece<'a> = (Kind, &'a [u8]);
@@ -95,8 +102,11 @@ impl<'a> Lexer<'a> {
             [b"options", b"align", b"=", mode] | [b"align", b"=", mode] => {
                 Effect::AlignOption { resets: mode == b"reset" }
             }
-            [b"GCC", b"target", ..] => Effect::Processor { resets: false },
-            [b"GCC", b"reset_options"] => Effect::Processor { resets: true },
+            [b"GCC", b"target", ..] if mentions(b"no-") || mentions(b"arch=") || mentions(b"general-regs-only") => {
+                Effect::Processor(Registers::PerhapsFewer)
+            }
+            [b"GCC", b"target", ..] => Effect::Processor(Registers::PerhapsMore),
+            [b"GCC", b"reset_options"] => Effect::Processor(Registers::Same),
             [b"GCC", b"push_options"] => Effect::PushOptions,
             [b"GCC", b"pop_options"] => Effect::PopOptions,
             [b"GCC", b"optimize", ..] if mentions(b"pack-struct") || mentions(b"short-enums") => {

@@ -1,8 +1,12 @@
 //! Which attributes stay with a type, and which with the declaration that they stand in.
 
 use super::attribute::Attributes;
+use super::qualifiers::may_be_qualified;
 use super::{Parser, unmodelled};
 use crate::ctype::{Attribute, Type};
+
+const ALIGNED_QUALIFIED_ARRAY: &str =
+    "`aligned` on an array type of pointers or qualified elements, which can change the declarations after it too,";
 
 /// Whether an attribute puts another type in the place of the one that it is on.
 pub fn replaces_type(attribute: &Attribute) -> bool {
@@ -51,13 +55,18 @@ impl Parser<'_> {
     }
 
     /// `ty` with attributes that belong to no declaration. Where only declarations can be aligned, `aligned` is lost.
-    pub(super) fn with_type_attributes(&self, ty: Type, mut attributes: Attributes) -> Type {
+    pub(super) fn with_type_attributes(&mut self, ty: Type, mut attributes: Attributes) -> Type {
         if self.target.attributes_declare {
             attributes.list.retain(|attribute| matches!(attribute, Attribute::VectorSize(_)));
         } else if attributes.list.iter().any(is_aligned) {
             // GCC may align it again, if it has seen the type without the attribute.
             if self.unit.is_atomic(&ty) && !matches!(self.unit.unwrapped(&ty), Type::Array(..)) {
                 return unmodelled("`aligned` on an atomic type, outside a typedef,");
+            }
+            // GCC may drop it, or give it to later arrays of the same elements.
+            if matches!(self.unit.unwrapped(&ty), Type::Array(..)) && may_be_qualified(&self.unit, &ty) {
+                self.doubts.unknown.get_or_insert(ALIGNED_QUALIFIED_ARRAY);
+                return unmodelled(ALIGNED_QUALIFIED_ARRAY);
             }
             // To GCC the two attributes conflict, and the first stays.
             if self.is_packed_enum(&ty) {

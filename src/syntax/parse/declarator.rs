@@ -100,7 +100,8 @@ impl<'a> Parser<'a> {
                 return Err(parser.error(name, format!("expected `)`, found `{}`", parser.spelling(name))));
             }
             let ty = parser.derive(start, ty, declarator.derivations, &mut attributes)?;
-            Ok(parser.with_type_attributes(parser.without_declared_attributes(ty), attributes))
+            let ty = parser.without_declared_attributes(ty);
+            Ok(parser.with_type_attributes(ty, attributes))
         })
     }
 
@@ -196,7 +197,7 @@ impl<'a> Parser<'a> {
 
     /// Builds a declarator's type on `ty`. Attributes move between the type and `declaration`, to where they belong.
     fn derive(
-        &self,
+        &mut self,
         start: Token,
         mut ty: Type,
         mut derivations: Vec<Derivation>,

@@ -4,24 +4,45 @@ use rustc_hash::FxHashSet;
 
 use super::{Measures, Parser, unmodelled};
 use crate::ctype::{Attribute, Event, Member, RecordId, Scalar, Size, Type};
-use crate::syntax::lex::Effect;
+use crate::syntax::lex::{Effect, Registers};
 
 const OTHER_PROCESSOR: &str = "`#pragma GCC target` can change how this is aligned, which is not modelled; name the \
                                processor with --cflags too, such as -mavx2";
+const LESSER_PROCESSOR: &str = "a `#pragma GCC target` that may take registers away can change how this is aligned, \
+                                which is not modelled";
+
+/// A vector that no processor has a register for.
+const HUGE_VECTOR: Size = Size::from_bytes(1024);
 
 /// What the pragmas so far have left in force.
 #[derive(Default)]
 pub struct Doubts {
-    /// The first pragma whose effect is unknown.
+    /// The first pragma or attribute whose effect on all that follows is unknown.
     pub unknown: Option<&'static str>,
     /// How many `#pragma options align` have not been reset.
     align_options: usize,
-    /// Whether `#pragma GCC target` has named a processor, now and at each `push_options`.
-    other_processor: bool,
-    pushed: Vec<bool>,
-    /// The records and typedefs that a processor can change, among those of the first `events_seen` events.
-    changeable: FxHashSet<Type>,
+    /// What `#pragma GCC target` has made of the processor, now and at each `push_options`.
+    registers: Registers,
+    pushed: Vec<Registers>,
+    by_more: Changeable,
+    by_fewer: Changeable,
+}
+
+/// The records and typedefs that a processor can change, among those of the first `events_seen` events.
+#[derive(Default)]
+struct Changeable {
+    types: FxHashSet<Type>,
     events_seen: usize,
+}
+
+impl Doubts {
+    fn changeable(&mut self) -> &mut Changeable {
+        if self.registers == Registers::PerhapsFewer { &mut self.by_fewer } else { &mut self.by_more }
+    }
+
+    fn about_processor(&self) -> &'static str {
+        if self.registers == Registers::PerhapsFewer { LESSER_PROCESSOR } else { OTHER_PROCESSOR }
+    }
 }
 
 impl Parser<'_> {
@@ -31,9 +52,10 @@ impl Parser<'_> {
             Effect::Modelled(pragma) => self.unit.push_pragma(pragma),
             Effect::AlignOption { resets: false } => doubts.align_options += 1,
             Effect::AlignOption { resets: true } => doubts.align_options = doubts.align_options.saturating_sub(1),
-            Effect::Processor { resets } => doubts.other_processor = !resets,
-            Effect::PushOptions => doubts.pushed.push(doubts.other_processor),
-            Effect::PopOptions => doubts.other_processor = doubts.pushed.pop().unwrap_or(doubts.other_processor),
+            Effect::Processor(Registers::Same) => doubts.registers = Registers::Same,
+            Effect::Processor(registers) => doubts.registers = doubts.registers.max(registers),
+            Effect::PushOptions => doubts.pushed.push(doubts.registers),
+            Effect::PopOptions => doubts.registers = doubts.pushed.pop().unwrap_or(doubts.registers),
             Effect::Unmodelled(what) => doubts.unknown = doubts.unknown.or(Some(what)),
         }
     }
@@ -48,28 +70,32 @@ impl Parser<'_> {
         if self.processor_changes(&id.into())
             && let Some(index) = self.changeable_member(id)
         {
-            self.unit[id].members[index].ty = Type::Unmodelled(OTHER_PROCESSOR.into());
+            self.unit[id].members[index].ty = Type::Unmodelled(self.doubts.about_processor().into());
         }
     }
 
     /// A processor that stays in force also changes the `_Alignof` of the records before its pragma.
     pub(super) fn doubt_last_processor(&mut self) {
-        if self.doubts.other_processor {
+        if self.doubts.registers != Registers::Same {
             self.unit.defined_records().collect::<Vec<_>>().into_iter().for_each(|id| self.doubt_processor(id));
         }
     }
 
     /// The measures of a type whose alignment is asked for.
     pub(super) fn alignments(&mut self, ty: &Type) -> Result<Measures, String> {
-        if self.processor_changes(ty) { Err(OTHER_PROCESSOR.into()) } else { self.measurer.measure(&self.unit, ty) }
+        if self.processor_changes(ty) {
+            Err(self.doubts.about_processor().into())
+        } else {
+            self.measurer.measure(&self.unit, ty)
+        }
     }
 
     fn processor_changes(&mut self, ty: &Type) -> bool {
-        if !self.doubts.other_processor {
+        if self.doubts.registers == Registers::Same {
             return false;
         }
-        while let Some(event) = self.unit.events.get(self.doubts.events_seen) {
-            self.doubts.events_seen += 1;
+        while let Some(event) = self.unit.events.get(self.doubts.changeable().events_seen) {
+            self.doubts.changeable().events_seen += 1;
             let (defined, is_changeable) = match *event {
                 Event::Typedef(id) => {
                     let typedef = self.unit[id].clone();
@@ -78,19 +104,19 @@ impl Parser<'_> {
                 Event::Close(id) => (id.into(), self.changeable_member(id).is_some()),
                 _ => continue,
             };
-            self.doubts.changeable.extend(is_changeable.then_some(defined));
+            self.doubts.changeable().types.extend(is_changeable.then_some(defined));
         }
         self.is_changeable(ty, &[])
     }
 
-    /// Whether a value of `ty`, declared with `attributes`, holds a vector that the target has no register for.
+    /// Whether a value of `ty`, declared with `attributes`, holds a vector that may gain or lose a register.
     fn is_changeable(&mut self, ty: &Type, attributes: &[Attribute]) -> bool {
         let has_vector = attributes
             .iter()
-            .any(|attribute| matches!(*attribute, Attribute::VectorSize(size) if self.is_capped(size)));
+            .any(|attribute| matches!(*attribute, Attribute::VectorSize(size) if self.may_lose_registers() || self.is_capped(size)));
         has_vector
             || match ty {
-                Type::Record(_) | Type::Typedef(_) => self.doubts.changeable.contains(ty),
+                Type::Record(_) | Type::Typedef(_) => self.doubts.changeable().types.contains(ty),
                 Type::Attributed(attributes, inner) => self.is_changeable(inner, attributes),
                 Type::Array(inner, _) | Type::Atomic(inner) | Type::Qualified(_, inner) => {
                     self.is_changeable(inner, &[])
@@ -108,12 +134,17 @@ impl Parser<'_> {
         if member.width.is_none() {
             return self.is_changeable(&member.ty, &member.attributes);
         }
-        let of_type = self.measurer.measure(&self.unit, &member.ty).map(|measures| measures.align);
+        let Ok(of_type) = self.measurer.measure(&self.unit, &member.ty) else { return false };
         let asked = member.attributes.iter().filter_map(|attribute| match *attribute {
             Attribute::Aligned(align) => Some(align),
             _ => None,
         });
-        asked.chain(of_type).max().is_some_and(|align| self.is_capped(Size::from_bytes(align.bytes())))
+        let boundary = Size::from_bytes(asked.fold(of_type.align, Ord::max).bytes());
+        self.is_capped(boundary) || (boundary > of_type.size && self.may_lose_registers())
+    }
+
+    fn may_lose_registers(&mut self) -> bool {
+        self.doubts.registers == Registers::PerhapsFewer && self.is_capped(HUGE_VECTOR)
     }
 
     /// Whether the ABI caps the alignment of a vector of `size` bytes. Only GCC's do, and only GCC has the pragma.

@@ -36,3 +36,13 @@ pub fn unqualified(unit: &Unit, mut ty: Type) -> Type {
 pub fn is_qualified(unit: &Unit, ty: &Type) -> bool {
     qualifiers_of(unit, ty) != Qualifiers::default()
 }
+
+/// Whether `ty`, or its element at any depth, may be qualified. A pointer may be, since `restrict` is not kept.
+pub fn may_be_qualified(unit: &Unit, ty: &Type) -> bool {
+    is_qualified(unit, ty)
+        || match unit.unwrapped(ty) {
+            Type::Array(element, _) => may_be_qualified(unit, element),
+            Type::Pointer(_) => true,
+            _ => unit.is_atomic(ty),
+        }
+}
