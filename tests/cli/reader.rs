@@ -174,7 +174,7 @@ fn what_only_some_compilers_dispute_is_not_modelled_for_them() {
         (
             "i686-gcc",
             "typedef const int t; typeof(t __attribute__((aligned(8))) [2]) v; struct s { char c; t m[2]; };",
-            "qualified",
+            "array type at a.h:1",
         ),
     ] {
         let size = size(&Header::parse("a.h", text.as_bytes(), &abi(target)).unwrap());
@@ -184,11 +184,19 @@ fn what_only_some_compilers_dispute_is_not_modelled_for_them() {
 }
 
 #[test]
+fn an_array_that_a_declarator_both_makes_and_aligns_has_a_layout() {
+    for member in ["void *m[2] [[gnu::aligned(16)]]", "const int (__attribute__((aligned(16))) m)[2]"] {
+        let text = format!("struct t {{ char c; {member}; }}; struct s {{ struct t t; }};");
+        assert_eq!(size(&Header::parse("a.h", text.as_bytes(), &abi("i686-gcc")).unwrap()), Ok(32), "{member}");
+    }
+}
+
+#[test]
 fn a_pragma_that_names_a_processor_takes_the_layouts_that_it_can_change() {
     let vector = |bytes| format!("typedef int v __attribute__((vector_size({bytes})));\n");
     let (record, target) =
         ("struct t { v v[1]; }; struct s { char c; struct t t; };\n", "#pragma GCC target(\"avx\")\n");
-    let lesser = "#pragma GCC target(\"no-sse\")\n";
+    let lesser = "#pragma GCC target(\"no\" \"-sse\")\n";
     let within = |text: &str| format!("#pragma GCC push_options\n{target}{text}#pragma GCC pop_options\n");
     // The sizes are those that the compilers give.
     for (name, text, expected) in [
@@ -197,11 +205,12 @@ fn a_pragma_that_names_a_processor_takes_the_layouts_that_it_can_change() {
         ("x86_64-gcc", vector(32) + &within("struct s { char c[_Alignof(v)]; };\n"), None),
         ("x86_64-gcc", within("struct s { int b : 3 __attribute__((aligned(32))); };\n"), None),
         ("i686-gcc", vector(8) + &within(record), None),
-        ("x86_64-gcc", vector(16) + lesser + target + record, None),
-        ("x86_64-gcc", lesser.to_owned() + "struct s { int b : 3 __attribute__((aligned(16))); };", None),
+        ("x86_64-gcc", vector(8) + lesser + target + record, None),
+        ("x86_64-gcc", vector(16) + lesser + record, Some(32)),
+        ("x86_64-gcc", lesser.to_owned() + "struct s { int b : 3 __attribute__((aligned(8))); };", None),
         ("x86_64-gcc", lesser.to_owned() + "struct s { long b : 3; };", Some(8)),
-        ("x86_64-gcc", vector(16) + &within(&format!("{lesser}struct u {{ v *p; }};\n")) + target + record, Some(32)),
-        ("x86_64-clang", vector(16) + lesser + record, Some(32)),
+        ("x86_64-gcc", vector(8) + &within(&format!("{lesser}struct u {{ v *p; }};\n")) + target + record, Some(16)),
+        ("x86_64-clang", vector(8) + lesser + record, Some(16)),
         ("x86_64-gcc", vector(16) + target + record, Some(32)),
         ("x86_64-gcc", vector(32) + target + "struct s { v *pointer; };", Some(8)),
         ("x86_64-gcc", within(&vector(32)) + record, Some(64)),

@@ -1,5 +1,7 @@
 //! Finds the pragmas that change layouts, in each of their three spellings.
 
+use std::cell::LazyCell;
+
 use logos::Logos;
 
 use super::{Kind, Lexer, Stage, Token, token};
@@ -81,7 +83,9 @@ impl<'a> Lexer<'a> {
     pub(super) fn pragma(&mut self, start: Token, words: Vec<Piece<'a>>, operator: bool) -> Result<()> {
         let modelled = |kind| Effect::Modelled(Pragma { kind, operator, location: start.location });
         let texts: Vec<_> = words.iter().map(|(_, text)| *text).collect();
-        let mentions = |option: &[u8]| texts.iter().any(|text| memchr::memmem::find(text, option).is_some());
+        // Adjacent strings are one.
+        let joined = LazyCell::new(|| texts.concat().into_iter().filter(|&byte| byte != b'"').collect::<Vec<_>>());
+        let mentions = |option: &[u8]| memchr::memmem::find(&joined, option).is_some();
         let effect = match texts[..] {
             [b"pack", ..] if self.stage == Stage::Source && texts.iter().any(|text| text.starts_with(b"__")) => {
                 return Err(self.for_preprocessor(start, "a name that the compiler may define"));

@@ -3,10 +3,7 @@
 use super::attribute::Attributes;
 use super::qualifiers::may_be_qualified;
 use super::{Parser, unmodelled};
-use crate::ctype::{Attribute, Type};
-
-const ALIGNED_QUALIFIED_ARRAY: &str =
-    "`aligned` on an array type of pointers or qualified elements, which can change the declarations after it too,";
+use crate::ctype::{Attribute, Location, Type};
 
 /// Whether an attribute puts another type in the place of the one that it is on.
 pub fn replaces_type(attribute: &Attribute) -> bool {
@@ -54,19 +51,40 @@ impl Parser<'_> {
         matches!(*self.unit.unwrapped(ty), Type::Enum(id) if self.unit[id].attributes.contains(&Attribute::Packed))
     }
 
+    /// GCC builds such an array anew each time it is qualified, and may keep or lose the alignment.
+    fn aligns_qualified_array(&self, ty: &Type, attributes: &Attributes) -> bool {
+        !self.target.attributes_declare
+            && attributes.list.iter().any(is_aligned)
+            && matches!(self.unit.unwrapped(ty), Type::Array(..))
+            && may_be_qualified(&self.unit, ty)
+    }
+
+    /// As [`Self::with_type_attributes`], for the type that a declaration's specifiers name.
+    pub(super) fn named_with_attributes(&self, ty: Type, attributes: Attributes) -> Type {
+        if self.aligns_qualified_array(&ty, &attributes) {
+            return unmodelled("`aligned` on a named array of pointers or qualified elements, outside a typedef,");
+        }
+        self.with_type_attributes(ty, attributes)
+    }
+
+    /// The same for the type name `at`. GCC can give its alignment to later arrays of the same elements.
+    pub(super) fn type_name_with_attributes(&mut self, at: Location, ty: Type, attributes: Attributes) -> Type {
+        if self.aligns_qualified_array(&ty, &attributes) {
+            let place = format!("{}:{}", self.lexer.files.names[at.file as usize], at.line);
+            let unknown = unmodelled(format!("the effect of the aligned array type at {place} on what follows"));
+            return self.doubts.unknown.get_or_insert(unknown).clone();
+        }
+        self.with_type_attributes(ty, attributes)
+    }
+
     /// `ty` with attributes that belong to no declaration. Where only declarations can be aligned, `aligned` is lost.
-    pub(super) fn with_type_attributes(&mut self, ty: Type, mut attributes: Attributes) -> Type {
+    pub(super) fn with_type_attributes(&self, ty: Type, mut attributes: Attributes) -> Type {
         if self.target.attributes_declare {
             attributes.list.retain(|attribute| matches!(attribute, Attribute::VectorSize(_)));
         } else if attributes.list.iter().any(is_aligned) {
             // GCC may align it again, if it has seen the type without the attribute.
             if self.unit.is_atomic(&ty) && !matches!(self.unit.unwrapped(&ty), Type::Array(..)) {
                 return unmodelled("`aligned` on an atomic type, outside a typedef,");
-            }
-            // GCC may drop it, or give it to later arrays of the same elements.
-            if matches!(self.unit.unwrapped(&ty), Type::Array(..)) && may_be_qualified(&self.unit, &ty) {
-                self.doubts.unknown.get_or_insert(ALIGNED_QUALIFIED_ARRAY);
-                return unmodelled(ALIGNED_QUALIFIED_ARRAY);
             }
             // To GCC the two attributes conflict, and the first stays.
             if self.is_packed_enum(&ty) {

@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
             }
             let ty = parser.derive(start, ty, declarator.derivations, &mut attributes)?;
             let ty = parser.without_declared_attributes(ty);
-            Ok(parser.with_type_attributes(ty, attributes))
+            Ok(parser.type_name_with_attributes(start.location, ty, attributes))
         })
     }
 
@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
 
     /// Builds a declarator's type on `ty`. Attributes move between the type and `declaration`, to where they belong.
     fn derive(
-        &mut self,
+        &self,
         start: Token,
         mut ty: Type,
         mut derivations: Vec<Derivation>,
@@ -222,7 +222,9 @@ impl<'a> Parser<'a> {
                 ty = if modes.is_empty() { attributed(ty, vectors) } else { unmodelled("`mode` on this type") };
             }
         }
+        let mut is_named = true;
         for derivation in derivations.into_iter().rev() {
+            is_named &= matches!(derivation, Derivation::Grouped(_));
             ty = match derivation {
                 Derivation::Pointer(qualifiers, mut attributes) => {
                     if self.target.attributes_declare {
@@ -239,6 +241,7 @@ impl<'a> Parser<'a> {
                     *declaration = std::mem::take(declaration).followed_by(&attributes);
                     ty
                 }
+                Derivation::Grouped(attributes) if is_named => self.named_with_attributes(ty, attributes),
                 Derivation::Grouped(attributes) | Derivation::Suffixed(attributes) => {
                     self.with_type_attributes(ty, attributes)
                 }

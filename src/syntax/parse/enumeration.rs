@@ -101,7 +101,7 @@ impl<'a> Parser<'a> {
         self.expect(Kind::CloseBrace, "`,` or `}`")?;
         self.gnu_attributes(&mut attributes)?;
         let values_matter = self.unit[id].fixed.is_none() && !self.target.enums_are_int;
-        let unknown = unknown.or(self.doubts.unknown.map(super::unmodelled)).filter(|_| values_matter);
+        let unknown = unknown.or_else(|| self.doubts.unknown.clone()).filter(|_| values_matter);
         let definition = &mut self.unit[id];
         definition.attributes.extend(attributes.list);
         definition.fixed = attributes.unmodelled.or(unknown).or(definition.fixed.take());

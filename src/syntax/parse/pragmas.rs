@@ -9,16 +9,18 @@ use crate::syntax::lex::{Effect, Registers};
 const OTHER_PROCESSOR: &str = "`#pragma GCC target` can change how this is aligned, which is not modelled; name the \
                                processor with --cflags too, such as -mavx2";
 const LESSER_PROCESSOR: &str = "a `#pragma GCC target` that may take registers away can change how this is aligned, \
-                                which is not modelled";
+                                which is not modelled; give the pragma's options with --cflags in its place";
 
 /// A vector that no processor has a register for.
 const HUGE_VECTOR: Size = Size::from_bytes(1024);
+/// A vector that is aligned alike whether it has a register or not.
+const STEADY_VECTOR: Size = Size::from_bytes(16);
 
 /// What the pragmas so far have left in force.
 #[derive(Default)]
 pub struct Doubts {
-    /// The first pragma or attribute whose effect on all that follows is unknown.
-    pub unknown: Option<&'static str>,
+    /// What stands for all that follows the first pragma or attribute whose effect on it is unknown.
+    pub unknown: Option<Type>,
     /// How many `#pragma options align` have not been reset.
     align_options: usize,
     /// What `#pragma GCC target` has made of the processor, now and at each `push_options`.
@@ -56,13 +58,14 @@ impl Parser<'_> {
             Effect::Processor(registers) => doubts.registers = doubts.registers.max(registers),
             Effect::PushOptions => doubts.pushed.push(doubts.registers),
             Effect::PopOptions => doubts.registers = doubts.pushed.pop().unwrap_or(doubts.registers),
-            Effect::Unmodelled(what) => doubts.unknown = doubts.unknown.or(Some(what)),
+            Effect::Unmodelled(what) => drop(doubts.unknown.get_or_insert_with(|| unmodelled(what))),
         }
     }
 
     /// What stands for a record that is defined here, if a pragma that is not modelled is in force.
     pub(super) fn unsure_pragma(&self) -> Option<Type> {
-        self.doubts.unknown.or((self.doubts.align_options > 0).then_some("`#pragma options align`")).map(unmodelled)
+        let Doubts { unknown, align_options, .. } = &self.doubts;
+        unknown.clone().or_else(|| (*align_options > 0).then(|| unmodelled("`#pragma options align`")))
     }
 
     /// Takes the layout from a record that ends here, if the processor that a pragma has named can change it.
@@ -111,9 +114,10 @@ impl Parser<'_> {
 
     /// Whether a value of `ty`, declared with `attributes`, holds a vector that may gain or lose a register.
     fn is_changeable(&mut self, ty: &Type, attributes: &[Attribute]) -> bool {
-        let has_vector = attributes
-            .iter()
-            .any(|attribute| matches!(*attribute, Attribute::VectorSize(size) if self.may_lose_registers() || self.is_capped(size)));
+        let has_vector = attributes.iter().any(|attribute| match *attribute {
+            Attribute::VectorSize(size) => self.is_capped(size) || self.may_lose_register(size),
+            _ => false,
+        });
         has_vector
             || match ty {
                 Type::Record(_) | Type::Typedef(_) => self.doubts.changeable().types.contains(ty),
@@ -140,11 +144,11 @@ impl Parser<'_> {
             _ => None,
         });
         let boundary = Size::from_bytes(asked.fold(of_type.align, Ord::max).bytes());
-        self.is_capped(boundary) || (boundary > of_type.size && self.may_lose_registers())
+        self.is_capped(boundary) || (boundary > of_type.size && self.may_lose_register(boundary))
     }
 
-    fn may_lose_registers(&mut self) -> bool {
-        self.doubts.registers == Registers::PerhapsFewer && self.is_capped(HUGE_VECTOR)
+    fn may_lose_register(&mut self, size: Size) -> bool {
+        self.doubts.registers == Registers::PerhapsFewer && size != STEADY_VECTOR && self.is_capped(HUGE_VECTOR)
     }
 
     /// Whether the ABI caps the alignment of a vector of `size` bytes. Only GCC's do, and only GCC has the pragma.

@@ -173,7 +173,7 @@ impl Parser<'_> {
             self.error_since(start, "these specifiers name no type").help("a `;` may be missing between two of them")
         })?;
         let ty = attributes.take_address_space().unwrap_or(ty);
-        Ok(Specifiers { ty: qualified(self.with_type_attributes(ty, of_type), qualifiers), storage, attributes })
+        Ok(Specifiers { ty: qualified(self.named_with_attributes(ty, of_type), qualifiers), storage, attributes })
     }
 
     /// Whether a declaration with no type is old C's `static count;`, or is attributes alone.
