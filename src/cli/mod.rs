@@ -10,6 +10,7 @@ mod diff;
 mod exit;
 mod fuzz;
 mod generate;
+mod help;
 mod hex;
 mod host;
 mod input;
@@ -32,7 +33,7 @@ mod tools;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use exit::Exit;
 
@@ -52,39 +53,39 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Generates cases, predicts their layouts, probes the compilers, and reports and minimizes what differs
+    /// Tests a compiler or tool on generated structs, and shrinks what differs
     Fuzz(fuzz::Fuzz),
-    /// Prints the cases that `fuzz` would run with the same options, as one C file
+    /// Prints the cases that `fuzz` would test with the same options
     Gen(generate::Gen),
-    /// Shows where the members of a header's records are, as its compiler confirms
+    /// Shows where each member of a header's structs is, and why
     Layout(layout::Layout),
-    /// Lists the records of a header that targets lay out differently, or that changed since a baseline
+    /// Compares layouts between targets, or with a lock file or older header
     Diff(diff::Diff),
-    /// Prints the layouts and types of a header's records, as a file to commit for `diff --baseline`
+    /// Prints a header's layouts as a file to commit, for `diff --baseline`
     Lock(lock::Lock),
-    /// Shows the values of a record's members in some bytes
+    /// Shows the values of a struct's members in some bytes
     Decode(decode::Decode),
-    /// Compares the model with the real compilers on the records of a header
+    /// Tests a compiler or tool on the structs of your own header
     Check(check::Check),
-    /// Shrinks a header that mismatches to a minimal case
+    /// Shrinks a header on which it differs to a minimal case
     Reduce(reduce::Reduce),
-    /// Infers an unknown compiler's ABI, validates it, and prints it as a targets file
+    /// Infers an unknown compiler's ABI, and prints it as a targets file
     Learn(learn::Learn),
-    /// Changes each parameter of an ABI, and counts the cases until one would show it
+    /// Counts the cases that it takes to notice each change to an ABI
     Sensitivity(sensitivity::Sensitivity),
-    /// Lists the targets: usable or not, version, probe, and what to install
+    /// Lists the targets, which are usable here, and what to install
     Targets(targets::Targets),
-    /// Lists the other tools that can be tested: usable or not, version, and what to install
+    /// Lists the tools that can be tested, and what to install
     Tools(tools::Tools),
-    /// Runs findings and corpus cases again
+    /// Tests findings and stored cases again
     Replay(replay::Replay),
-    /// Records the layouts that real compilers give corpus cases
+    /// Stores the layouts that real compilers give the cases of a corpus
     Record(record::Record),
-    /// Makes a finding a corpus case, with fresh recordings
+    /// Copies a finding into a corpus, as a test for later runs
     Promote(record::Promote),
-    /// Joins the output folders of shards into one
+    /// Joins the results of a run that was split over machines
     Merge(merge::Merge),
-    /// Adds a run's findings to a file of known ones
+    /// Marks findings as known, so that they do not fail later runs
     Accept(accept::Accept),
     /// Prints a shell's completion script
     #[command(
@@ -126,13 +127,14 @@ impl Command {
 
 /// The grammar of the command line.
 pub fn command() -> clap::Command {
-    Cli::command()
+    help::by_task(Cli::command())
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let has_control = || std::env::args_os().any(|word| word.to_string_lossy().contains(char::is_control));
-    exit::conclude(match Cli::try_parse_from(options::with_long_options(std::env::args_os())) {
+    let matches = command().try_get_matches_from(options::with_long_options(std::env::args_os()));
+    exit::conclude(match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli.command.run(),
         // Clap would quote the argument as it is.
         Err(error) if error.use_stderr() && has_control() => {
