@@ -7,17 +7,18 @@ use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 
 use super::exit::Exit;
-use super::print::emit_text;
+use super::print::{emit_text, say};
 use super::publish::DEFAULT_OUT;
+use crate::report::run::counted;
 use crate::run::results::{Finding, Summary};
-use crate::run::store::{Known, KnownFindings, StoreError};
+use crate::run::store::{Known, KnownFindings, StoreError, earlier_findings, finding_folders};
 
 #[derive(Args, Debug)]
 #[command(after_help = "Examples:
   layoutsmith accept --known known.toml --reason 'reported upstream'
   layoutsmith accept layoutsmith.out/findings/3f9c1a2b --known known.toml --reason 'fixed in 13' --this-version")]
 pub struct Accept {
-    /// A run's output folder, for all its findings, or one finding's folder
+    /// An output folder, for the findings of its last run; its `findings`, for those of all runs; or one finding's folder
     #[arg(value_name = "DIR", default_value = DEFAULT_OUT)]
     folders: Vec<PathBuf>,
     /// The file of known findings; it is created if need be
@@ -47,16 +48,29 @@ impl Accept {
                 lines += &format!("{outcome} {} on {}: {}\n", finding.id, finding.target, finding.cause);
             }
         }
-        KnownFindings::append(&self.known, known.entries.split_off(old))?;
-        emit_text(if lines.is_empty() { "There are no findings.\n" } else { &lines })?;
+        KnownFindings::append(&self.known, known.entries[old..].to_vec())?;
+        emit_text(if lines.is_empty() { "The last run has no findings.\n" } else { &lines })?;
+        // They may have been fixed since, and to accept them unasked would hide their return.
+        for folder in &self.folders {
+            let earlier = earlier_findings(folder).into_iter().filter_map(|path| Finding::load_as_found(&path).ok());
+            if let count @ 1.. = earlier.filter(|finding| !known.accepts(finding)).count() {
+                let (findings, all) = (counted(count as u64, "finding"), folder.join("findings"));
+                say(format_args!("note: left out {findings} that only earlier runs had"));
+                say(format_args!("  help: to accept those too, name {}", all.display()));
+            }
+        }
         Ok(Exit::Clean)
     }
 }
 
 fn findings_in(folder: &Path) -> Result<Vec<Finding>, StoreError> {
-    if folder.join(Finding::FILE).exists() {
-        Ok(vec![Finding::load_as_found(folder)?])
-    } else {
-        Ok(Summary::load(folder)?.findings)
+    let folders = match folder {
+        _ if folder.join(Finding::FILE).exists() => vec![folder.to_owned()],
+        _ if folder.join(Summary::FILE).exists() => Vec::new(),
+        _ => finding_folders(folder),
+    };
+    if folders.is_empty() {
+        return Ok(Summary::load(folder)?.findings);
     }
+    folders.iter().map(|folder| Finding::load_as_found(folder)).collect()
 }

@@ -90,8 +90,7 @@ impl Fuzz {
         stored: &mut Summary,
     ) -> Result<(), CaseError> {
         if !cases.is_empty() && self.cases.shard.is_none_or(|shard| shard.index == 0) {
-            let repeat =
-                |comparison: &Comparison| replay::repeat(&self.comparison, &self.targets, comparison, &self.corpus);
+            let repeat = replay::repeat(&self.comparison, &self.targets, &self.corpus);
             corpus::replay(cases, comparisons, repeat, stored)?;
         }
         publisher.stale(comparisons).map(|stale| stored.add_stale(stale))
@@ -99,6 +98,7 @@ impl Fuzz {
 
     /// Adds what only the command line knows, and what the stored cases showed.
     fn annotated(&self, mut summary: Summary, stored: &Summary, comparisons: &[Comparison]) -> Summary {
+        summary.started.clone_from(&stored.started);
         summary.count = self.cases.count();
         summary.features = (self.cases.features != Features::ALL).then(|| self.cases.features.to_string());
         let features = summary.features.clone().map(|list| ["--features".to_owned(), list]);

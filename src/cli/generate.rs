@@ -1,11 +1,15 @@
 //! `layoutsmith gen`
 
+use std::io::{self, Write};
+
 use anyhow::Context;
 use clap::Args;
+use serde_json::json;
 
 use super::cases::Probe;
 use super::exit::{self, Exit};
 use super::fuzz::Fuzz;
+use super::options::Format;
 use super::print::{emit, say};
 use crate::run::Cases;
 use crate::syntax::Printer;
@@ -22,7 +26,7 @@ pub struct Gen {
 
 impl Gen {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let Fuzz { targets, cases, mut comparison, .. } = self.fuzz;
+        let Fuzz { targets, cases, mut comparison, output, .. } = self.fuzz;
         cases.count().context("`gen` cannot tell how many cases --time stands for\n  help: add --count")?;
         if comparison.probe != Probe::Calls {
             comparison.probe = Probe::Object;
@@ -34,17 +38,41 @@ impl Gen {
         }
         let (selection, stop) = (cases.selection(), exit::stop());
         let cases = Cases::new(first, &selection);
-        emit(|out| {
-            writeln!(out, "/* Cases of seed {} for {}. */", selection.seed, first.target().replace("*/", ""))?;
+        let indices = (0..selection.count()).map(|taken| selection.index(taken)).take_while(|_| !stop.interrupted());
+        let sources = indices.map(|index| {
             let mut text = String::new();
-            for index in (0..selection.count()).map(|taken| selection.index(taken)).take_while(|_| !stop.interrupted())
-            {
-                text.clear();
-                Printer::new(&cases.get(index), &format!("_{index}"), &mut text).isolated_unit();
-                write!(out, "\n/* case {index} */\n{text}")?;
-            }
-            Ok(())
+            Printer::new(&cases.get(index), &format!("_{index}"), &mut text).isolated_unit();
+            (index, text)
+        });
+        emit(|out| match output.format {
+            Format::Text => write_c(out, selection.seed, &first.target(), sources),
+            Format::Json => write_json(out, selection.seed, &first.target(), sources),
         })?;
         Ok(Exit::Clean)
     }
+}
+
+fn write_c(
+    out: &mut dyn Write,
+    seed: u64,
+    target: &str,
+    mut cases: impl Iterator<Item = (u64, String)>,
+) -> io::Result<()> {
+    writeln!(out, "/* Cases of seed {seed} for {}. */", target.replace("*/", ""))?;
+    cases.try_for_each(|(index, source)| write!(out, "\n/* case {index} */\n{source}"))
+}
+
+/// Writes a case a line, so that memory does not grow with their number.
+fn write_json(
+    out: &mut dyn Write,
+    seed: u64,
+    target: &str,
+    cases: impl Iterator<Item = (u64, String)>,
+) -> io::Result<()> {
+    write!(out, r#"{{"format": 1, "seed": {seed}, "target": {}, "cases": ["#, json!(target))?;
+    for (position, (index, source)) in cases.enumerate() {
+        let separator = if position == 0 { "" } else { "," };
+        write!(out, "{separator}\n  {}", json!({"index": index, "source": source}))?;
+    }
+    writeln!(out, "\n]}}")
 }

@@ -6,12 +6,13 @@ use std::sync::{Mutex, Once};
 use clap::Args;
 
 use super::exit::{self, Exit};
+use super::input::argument;
 use super::options::Format;
 use super::print::{emit_text, say};
 use crate::report::run;
 use crate::run::Comparison;
 use crate::run::corpus::{self, CaseError};
-use crate::run::results::{Stale, Summary};
+use crate::run::results::{Paths, Stale, Summary};
 use crate::run::store::{KnownFindings, OutputFolder, StoreError};
 
 pub const DEFAULT_OUT: &str = "layoutsmith.out";
@@ -40,6 +41,7 @@ pub fn note(error: &anyhow::Error) -> Option<String> {
 pub struct Publisher {
     folder: Mutex<OutputFolder>,
     known: Option<KnownFindings>,
+    paths: Paths,
     format: Format,
     warning: Once,
 }
@@ -49,7 +51,8 @@ impl Publisher {
     pub fn open(options: &OutputOptions) -> anyhow::Result<Self> {
         let known = options.known.as_deref().map(KnownFindings::load).transpose()?;
         let folder = OutputFolder::open(&options.out, run::REPORTS, run::finding_files)?;
-        Ok(Self { folder: Mutex::new(folder), known, format: options.format, warning: Once::new() })
+        let paths = Paths { out: argument(&options.out), known: options.known.as_deref().map(argument) };
+        Ok(Self { folder: Mutex::new(folder), known, paths, format: options.format, warning: Once::new() })
     }
 
     /// As [`Publisher::open`], for a run of compilers. From here on, the folder shows `start` and not an earlier run.
@@ -95,13 +98,15 @@ impl Publisher {
     fn write(&self, summary: &mut Summary) -> Result<PathBuf, StoreError> {
         if let Some(known) = &self.known {
             for finding in &mut summary.findings {
-                finding.known = known.accepts(finding);
+                let reason = known.accepting(finding).next().map(|entry| entry.reason.clone());
+                (finding.known, finding.reason) = (reason.is_some(), reason);
                 // Another case may show the cause of an entry, which is then still needed.
                 summary.stale.retain(|stale| known.accepting(finding).all(|entry| entry.id != stale.id));
             }
         }
         summary.stale.retain(|stale| summary.findings.iter().all(|finding| finding.id != stale.id));
         summary.sort();
+        summary.paths.clone_from(&self.paths);
         let mut folder = self.folder.lock().expect("no thread panics with the lock");
         folder.write(summary).map(|()| folder.path().to_owned())
     }

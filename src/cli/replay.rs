@@ -1,7 +1,7 @@
 //! `replay`: runs findings and corpus cases again.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::Args;
@@ -11,9 +11,11 @@ use super::exit::{self, Exit};
 use super::input::argument;
 use super::options::TargetOptions;
 use super::publish::{OutputOptions, Publisher, note};
+use crate::report::run::counted;
 use crate::run::Comparison;
 use crate::run::corpus::{self, Case};
 use crate::run::results::Summary;
+use crate::run::store::earlier_findings;
 use crate::source::probe::Method;
 use crate::source::toolchain::CommandLine;
 
@@ -44,6 +46,12 @@ impl Replay {
     pub fn run(self) -> anyhow::Result<Exit> {
         let cases = Case::collect(&self.paths)?;
         let mut summary = Summary::new(None, None);
+        for folder in &self.paths {
+            if let count @ 1.. = earlier_findings(folder).len() {
+                let findings = counted(count as u64, "finding");
+                summary.notes.push(format!("this takes in {findings} that earlier runs left in {}", folder.display()));
+            }
+        }
         if self.recorded {
             self.replay_recorded(&cases, &mut summary)?;
             return Publisher::open(&self.output)?.finish(Summary { complete: true, ..summary });
@@ -131,23 +139,20 @@ impl Compilers {
         summary: &mut Summary,
     ) -> anyhow::Result<()> {
         let comparisons = self.comparison.comparisons(&self.targets)?;
-        corpus::replay(
-            cases,
-            &comparisons,
-            |comparison| repeat(&self.comparison, &self.targets, comparison, paths),
-            summary,
-        )?;
+        corpus::replay(cases, &comparisons, repeat(&self.comparison, &self.targets, paths), summary)?;
         summary.add_stale(publisher.stale(&comparisons)?);
         Ok(())
     }
 }
 
-/// The command that replays `paths` on one comparison.
+/// Makes the command that replays one case on one comparison, or else all of `paths`.
 pub fn repeat(
     options: &ComparisonOptions,
     targets: &TargetOptions,
-    comparison: &Comparison,
     paths: &[PathBuf],
-) -> String {
-    options.repeat("replay", targets, comparison).with(paths.iter().map(|path| argument(path))).to_string()
+) -> impl Fn(&Comparison, Option<&Path>) -> String {
+    move |comparison, case| {
+        let paths = case.map_or_else(|| paths.iter().map(|path| argument(path)).collect(), |case| vec![argument(case)]);
+        options.repeat("replay", targets, comparison).with(paths).to_string()
+    }
 }

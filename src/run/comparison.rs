@@ -78,6 +78,11 @@ impl Outcome {
         if let Some(Call::Wrong(wrong)) = &self.call { Some(wrong) } else { None }
     }
 
+    /// Whether the source under test gave an error or crashed, where the reference gave layouts.
+    pub fn is_failure(&self) -> bool {
+        self.refusal.is_some() && self.observed.records.is_empty() && self.differs()
+    }
+
     pub fn differs(&self) -> bool {
         !agree(&self.expected, &self.observed) || self.wrong_call().is_some()
     }
@@ -225,7 +230,10 @@ impl Comparison {
     pub fn summary(&self) -> TargetSummary {
         let line = TargetSummary { target: self.target(), against: self.against(), ..TargetSummary::of(&*self.tested) };
         let Label { version, command, .. } = self.reference.label();
-        if line.tool.is_some() { TargetSummary { compiler: version, command: Some(command), ..line } } else { line }
+        match line.tool {
+            Some(_) => TargetSummary { compiler: version, command: Some(command), ..line },
+            None => TargetSummary { reference: self.against().map(|_| version), ..line },
+        }
     }
 
     /// What a finding keeps of a case, but for where the case came from.

@@ -51,6 +51,8 @@ impl Queue {
         match &self.error {
             Some(failure) if *failure != Failure::Stopped => Some(failure.clone()),
             _ if line.cases > line.failures + line.unsupported || self.taken == 0 => None,
+            // One case alone, as in a finding's `repeat`, does not tell that all would fail.
+            _ if self.taken == 1 && line.failures == 1 => None,
             _ if !stop.requested() => unusable("not one case was compared"),
             _ if line.cases == 0 => unusable("not one case was compared before --time ended"),
             // The time went on tracking down a failure, which is a finding.

@@ -15,12 +15,13 @@ pub(super) fn left_out(comparison: &Comparison, wanted: Features) -> impl Iterat
     let lines = [
         match comparison.tested.label().tool {
             // A tool often takes less than it lacks.
-            Some(tool) if taken.iter().count() < lacking.iter().count() => {
-                (format!("{} is tested with", tool.name), taken.iter().map(|it| it.name().to_owned()).collect())
-            }
-            _ => (format!("left out, as {why_lacking}"), names(lacking)),
+            Some(tool) if taken.iter().count() < lacking.iter().count() => (
+                format!("{} is tested with these C features", tool.name),
+                taken.iter().map(|it| it.name().to_owned()).collect(),
+            ),
+            _ => (format!("C features left out, as {why_lacking}"), names(lacking)),
         },
-        ("left out for a compiler bug".to_owned(), with_faults(faulty.and(missing))),
+        ("C features left out for a compiler bug".to_owned(), with_faults(faulty.and(missing))),
         (
             "tested but for the places of bit-fields, for a compiler bug".to_owned(),
             with_faults(faulty.without(missing)),
@@ -34,7 +35,7 @@ fn names(features: Features) -> Vec<String> {
     let is_named = |feature: &Feature| feature.prerequisite().is_none_or(|general| !features.has(general));
     let name = |general: Feature| match features.iter().filter(|it| it.prerequisite() == Some(general)).count() {
         0 => general.name().to_owned(),
-        count => format!("{} (and {count} within it)", general.name()),
+        count => format!("{} (and {count} of its kinds)", general.name()),
     };
     features.iter().filter(is_named).map(name).collect()
 }

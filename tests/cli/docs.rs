@@ -110,7 +110,11 @@ fn faults(text: &str) -> Vec<String> {
 #[test]
 fn every_command_does_what_its_page_says() {
     let of_page = |name: String| faults(&page(&name)).into_iter().map(move |fault| format!("{name}: {fault}\n"));
-    let faults: String = page_names().into_par_iter().flat_map_iter(of_page).collect();
+    let mut names = page_names();
+    if let Ok(chosen) = env::var("PAGES") {
+        names = chosen.split_whitespace().map(str::to_owned).collect();
+    }
+    let faults: String = names.into_par_iter().flat_map_iter(of_page).collect();
     assert!(faults.is_empty(), "{faults}");
 }
 

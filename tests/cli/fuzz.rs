@@ -102,6 +102,16 @@ fn a_case_is_the_same_alone_and_in_a_shard() {
 }
 
 #[test]
+fn gen_prints_the_same_cases_as_json() {
+    let (sandbox, generate) = (Sandbox::new(), "gen -t i686-gcc --seed 2 --count 3");
+    let printed = sandbox.run(&format!("{generate} --format json"), 0).json();
+    let cases = printed["cases"].as_array().unwrap().iter();
+    let cases = cases.map(|case| format!("\n/* case {} */\n{}", case["index"], case["source"].as_str().unwrap()));
+    let title = format!("/* Cases of seed {} for {}. */\n", printed["seed"], printed["target"].as_str().unwrap());
+    assert_eq!(sandbox.run(generate, 0).stdout, title + &String::from_iter(cases));
+}
+
+#[test]
 fn what_gen_prints_compiles() {
     for (target, compiler) in [("i686-gcc", "gcc -m32"), ("x86_64-clang", "clang"), ("arm-gcc", "arm-none-eabi-gcc")] {
         let print = format!("layoutsmith gen -t {target} --seed 1 --count 300 > a.c");

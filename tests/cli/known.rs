@@ -72,3 +72,18 @@ fn a_stored_file_that_is_huge_or_has_no_end_is_refused() {
         sandbox.run(command, 2).says(&format!("{file}: it is not a regular file"));
     }
 }
+
+#[test]
+fn findings_of_earlier_runs_are_accepted_only_if_they_are_named() {
+    let sandbox = Sandbox::with_run(&[finding("x = 1", 5)]);
+    sandbox.store("clean", &shard(0, 1, &[]));
+    sandbox.run("merge run --out out", 1);
+    sandbox.run("merge clean --out out", 0);
+    sandbox.run("replay out --recorded", 1).prints("1 finding that earlier runs left in out");
+    let accept = |folder| sandbox.run(&format!("accept {folder} --known known.toml --reason r"), 0);
+    accept("out").prints("The last run has no findings").says("left out 1 finding").says("name out/findings");
+    sandbox.run("merge run --known known.toml", 1);
+    accept("out/findings").prints("accepted");
+    sandbox.run("merge run --known known.toml", 0);
+    assert_eq!(accept("out").stderr, "");
+}

@@ -20,6 +20,8 @@ fn four_shards_merge_into_the_unsharded_run() {
     let [whole, merged] = ["whole", "merged"].map(|folder| {
         let mut report = sandbox.json(&format!("{folder}/report.json"));
         report["targets"][0]["seconds"].take();
+        assert!(report["started"].take().is_string());
+        report.as_object_mut().unwrap().remove("merged");
         report
     });
     assert_eq!(whole["targets"][0]["cases"], 1201);

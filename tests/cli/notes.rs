@@ -102,7 +102,7 @@ fn every_report_names_the_features_that_were_left_out() {
     let files =
         ["report.json", "summary.md", "report.html", "junit.xml"].map(|name| sandbox.read(&format!("out/{name}")));
     for report in files.into_iter().chain([text]) {
-        assert!(report.contains("i686-gcc: left out, as not supported: int24"), "{report}");
+        assert!(report.contains("i686-gcc: C features left out, as not supported: int24"), "{report}");
     }
 }
 

@@ -132,3 +132,16 @@ fn a_case_that_has_no_layout_is_bad_input_and_no_finding() {
         assert!(report["notes"].to_string().contains("cannot be laid out"), "{report:#}");
     }
 }
+
+#[test]
+fn a_finding_from_the_corpus_is_repeated_with_its_own_case_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("corpus/a.h", "struct s { int a; };");
+    sandbox.write("corpus/b.h", "enum e { E };\nstruct s { enum e value; };\n");
+    let fuzz =
+        "fuzz -t arm-gcc --against arm-clang --probe object --corpus corpus --count 1 --features no-enums --seed 1";
+    let report = sandbox.run(&format!("{fuzz} --format json"), 1).json();
+    let evidence = &report["findings"][0]["evidence"];
+    assert_eq!(evidence["repeat"], "layoutsmith replay -t arm-gcc --against arm-clang --probe object corpus/b.h");
+    assert!(evidence["index"].is_null());
+}

@@ -98,8 +98,16 @@ fn an_adapter_that_fails_on_one_construct_gives_one_minimal_finding() {
         assert_eq!([&finding["kind"], &finding["evidence"]["source"]], [kind, "struct s { double a; };\n"]);
     }
     for (key, kind) in [("error", "rejected"), ("crash", "crash")] {
-        let report = adapter("", &reply(key)).run(FUZZ, 1).json();
+        let sandbox = adapter("", &reply(key));
+        let report = sandbox.run(FUZZ, 1).json();
         assert!(findings(&report).iter().all(|finding| finding["kind"] == kind), "{report:#}");
+        assert!(report["targets"][0]["mismatches"] == 0 && report["targets"][0]["failures"] != 0, "{report:#}");
+
+        let repeat = findings(&report)[0]["evidence"]["repeat"].as_str().unwrap();
+        sandbox.run(repeat.strip_prefix("layoutsmith ").unwrap(), 1);
+        sandbox.write("a.h", "struct s { int a; };");
+        let line = &sandbox.run("check a.h --adapter ./adapter --format json", 1).json()["targets"][0];
+        assert_eq!([&line["mismatches"], &line["failures"]], [0, 1]);
     }
 }
 

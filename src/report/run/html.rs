@@ -1,14 +1,16 @@
 //! A run's report as one page that needs no other file and runs no script.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use askama::Template;
 
 use super::layout_table::{self, Cell, Table};
+use super::target_table::TargetTable;
 use super::wording::{self, printable};
+use super::{finding, terms};
 use crate::ctype::Bits;
 use crate::model::Rule;
-use crate::run::results::{Summary, TargetSummary};
+use crate::run::results::{Finding, Summary, TargetSummary};
 use crate::run::store::ReportFile;
 
 pub const FILE: ReportFile = ReportFile {
@@ -17,8 +19,6 @@ pub const FILE: ReportFile = ReportFile {
     render: |summary| printable(&Page { summary }.render().expect("a string takes all that is written to it")),
 };
 
-/// With more new findings than this, all start folded.
-const UNFOLDED: usize = 5;
 /// The most grid lines behind a drawing.
 const GRID_LINES: f64 = 32.0;
 
@@ -44,23 +44,50 @@ impl Page<'_> {
         }
     }
 
-    fn has_new_finding(&self, line: &TargetSummary) -> bool {
-        self.summary.new_findings().any(|finding| line.has(finding))
+    fn mood_of(&self, line: &TargetSummary) -> &'static str {
+        match self.summary.new_findings().any(|finding| line.has(finding)) {
+            true => "bad",
+            false if line.records == 0 && line.signatures == 0 => "unsure",
+            false => "good",
+        }
     }
 
     fn unfolds(&self) -> bool {
-        self.summary.new_findings().count() <= UNFOLDED
+        self.summary.new_findings().count() <= wording::UNFOLDED
     }
 
-    fn totals(&self) -> [(String, &'static str); 4] {
-        let summary = self.summary;
+    /// The new or the known findings, under a phrase for each comparison.
+    fn groups(&self, known: bool) -> BTreeMap<String, Vec<&Finding>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for finding in self.summary.findings.iter().filter(|finding| finding.known == known) {
+            let line = self.summary.targets.iter().find(|line| line.has(finding));
+            let phrase = line.map_or_else(|| finding::comparison(finding), TargetTable::phrase);
+            groups.entry(phrase).or_default().push(finding);
+        }
+        groups
+    }
+
+    /// The chief figures, each with its label and what that means.
+    fn totals(&self) -> [(String, &'static str, &'static str); 4] {
+        let total = |count| wording::total(self.summary, count);
+        let wrong = match total(|line| line.failures) {
+            0 => "Cases that differ",
+            _ => "Cases that differ or give errors",
+        };
         [
-            (summary.targets.len() as u64, "Targets"),
-            (wording::total(summary, |target| target.cases), "Cases"),
-            (wording::total(summary, |target| target.records), "Records compared"),
-            (wording::total(summary, |target| target.mismatches), "Cases that differ"),
+            (total(|line| line.cases), "Cases", "each a few C declarations"),
+            match total(|line| line.signatures) {
+                0 => (total(|line| line.records), "Records", "the structs and unions in them"),
+                calls => (calls, "Calls", "functions that pass structs by value"),
+            },
+            (total(|line| line.mismatches.saturating_add(line.failures)), wrong, "from what was expected"),
+            (self.summary.findings.len() as u64, "Findings", "the distinct causes, new or known"),
         ]
-        .map(|(number, label)| (wording::grouped(number), label))
+        .map(|(number, label, meaning)| (wording::grouped(number), label, meaning))
+    }
+
+    fn terms(&self) -> Vec<terms::Term> {
+        [terms::of_targets(self.summary), terms::of_findings(self.summary.findings.iter())].concat()
     }
 
     fn rules(&self) -> Vec<RuleRow<'_>> {

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::text::details;
+use super::finding;
+use super::target_table::TargetTable;
+use super::text::{details, legend};
 use super::wording::{self, counted, printable};
 use crate::run::results::{Summary, TargetSummary};
 use crate::run::store::ReportFile;
@@ -18,7 +20,14 @@ pub const FILE: ReportFile = ReportFile {
 fn render(summary: &Summary) -> String {
     let mut report = Report::new("layoutsmith");
     report.add_test_suite(run_suite(summary));
-    report.add_test_suites(summary.targets.iter().map(|target| target_suite(target, summary)));
+    let (TargetTable { headings, rows }, legend) = (TargetTable::of(summary), legend(summary, true));
+    for (target, row) in summary.targets.iter().zip(rows) {
+        let mut suite = target_suite(target, summary, &legend);
+        suite.add_properties(headings.iter().copied().zip(row.iter().map(String::as_str)));
+        report.add_test_suite(suite);
+    }
+    report.timestamp = summary.started.as_ref().and_then(|started| started.parse().ok());
+    report.test_suites.iter_mut().for_each(|suite| suite.timestamp = report.timestamp);
     printable(&report.to_string().expect("a string takes all that is written to it"))
 }
 
@@ -37,10 +46,10 @@ fn run_suite(summary: &Summary) -> TestSuite {
     });
     let mut suite = TestSuite::new("run");
     suite.add_property(("extent", wording::extent(summary).as_str()));
-    let remarks = wording::remarks(summary);
-    if !remarks.is_empty() {
-        suite.set_system_out(remarks.join("\n"));
-    }
+    let next_step = wording::next_step(summary).map(|(advice, command)| format!("{advice}\n  {command}"));
+    let mut lines = [wording::warnings(summary), wording::notes(summary)].concat();
+    lines.extend([wording::replay_tally(summary), wording::overlap(summary), next_step].into_iter().flatten());
+    suite.set_system_out(format!("{}\n\n{}", lines.join("\n"), legend(summary, true)).trim_start());
     suite.add_test_case(test("run", "the run is complete".to_owned(), status));
     for stale in &summary.stale {
         let mut status = TestCaseStatus::skipped();
@@ -50,21 +59,26 @@ fn run_suite(summary: &Summary) -> TestSuite {
     suite
 }
 
-fn target_suite(target: &TargetSummary, summary: &Summary) -> TestSuite {
+/// A server shows each failure alone, so each has the `legend`.
+fn target_suite(target: &TargetSummary, summary: &Summary, legend: &str) -> TestSuite {
     let name = wording::comparison(&target.target, target.tool.as_ref(), target.against.as_deref());
     let mut suite = TestSuite::new(&name);
     suite.set_time(Duration::try_from_secs_f64(target.seconds).unwrap_or_default());
-    for (heading, value) in wording::TARGET_HEADINGS.into_iter().zip(wording::target_row(target)) {
-        suite.add_property((heading, value.as_str()));
-    }
     if target.records > 0 && !summary.new_findings().any(|finding| target.has(finding)) {
         suite.add_test_case(test(&name, "no new findings".to_owned(), TestCaseStatus::success()));
     }
     for finding in summary.findings.iter().filter(|finding| target.has(finding)) {
-        let failure = || TestCaseStatus::non_success(NonSuccessKind::Failure);
-        let mut status = if finding.known { TestCaseStatus::skipped() } else { failure() };
-        status.set_type(finding.kind.to_string()).set_description(details(finding));
-        status.set_message(format!("{} ({})", finding.cause, counted(finding.count, "case")));
+        let mut status = TestCaseStatus::skipped();
+        let mut message = format!("{} ({})", finding::fault(finding), counted(finding.count, "case"));
+        let mut description = details(finding);
+        if let Some(reason) = &finding.reason {
+            message += &format!("; accepted with the reason: {reason}");
+        }
+        if !finding.known {
+            status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            description += &format!("  accept:   {}\n\n{legend}", finding::accept_command(finding, summary));
+        }
+        status.set_type(finding.kind.to_string()).set_message(message).set_description(description);
         suite.add_test_case(test(&name, format!("{} {}", finding.kind, finding.id), status));
     }
     suite

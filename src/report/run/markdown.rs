@@ -1,7 +1,9 @@
 //! A run's report for a job summary, and a finding's for a bug tracker.
 
 use super::layout_table::side_by_side;
+use super::target_table::TargetTable;
 use super::wording::{self, counted, printable};
+use super::{finding, terms};
 use crate::report::grid::columns;
 use crate::report::markdown::{escape, fenced};
 use crate::run::results::{Evidence, Finding, FindingKind, Summary};
@@ -16,38 +18,64 @@ const SHOWN: usize = 20;
 const LONGEST_SHOWN: usize = 32 << 10;
 
 fn render(summary: &Summary) -> String {
+    let extent = [Some(wording::extent(summary) + "."), wording::replay_tally(summary), wording::date(summary)];
     let mut parts = vec![
         format!("{}## layoutsmith: {}\n", FILE.signature, escape(&wording::verdict(summary))),
-        format!("{}.\n", wording::extent(summary)),
+        escape(&Vec::from_iter(extent.into_iter().flatten()).join(" ")) + "\n",
     ];
-    parts.extend(wording::replay_tally(summary).map(|tally| tally + ".\n"));
-    parts.extend(wording::remarks(summary).iter().map(|remark| format!("> **Note:** {}\n", escape(remark))));
-    if !summary.findings.is_empty() {
-        let rows = summary.findings.iter().take(LISTED).map(|finding| {
-            let id = if finding.known { format!("{} (known)", finding.id) } else { finding.id.clone() };
-            [id, wording::headline(finding), finding.cause.clone(), wording::grouped(finding.count)]
-        });
-        parts.push(table(["finding", "what", "cause", "cases"], 3, rows));
-    }
-    let shown = summary
-        .new_findings()
-        .take(SHOWN)
-        .map(|finding| format!("### {}: {}\n\n{}", finding.id, escape(&wording::headline(finding)), details(finding)));
-    let listed = parts.len();
-    parts.extend(shown.filter(|text| text.len() <= LONGEST_SHOWN));
-    if parts.len() - listed < summary.new_findings().count() || summary.findings.len() > LISTED {
-        parts.push("The other findings are in `report.html`.\n".to_owned());
-    }
-    let targets = summary.targets.iter().map(wording::target_row);
-    parts.push(format!("### Targets\n\n{}", table(wording::TARGET_HEADINGS, wording::FIRST_NUMBER, targets)));
+    parts.extend(wording::warnings(summary).iter().map(|warning| format!("> **Note:** {}\n", escape(warning))));
+    parts.extend(findings(summary));
+    let TargetTable { headings, rows } = TargetTable::of(summary);
+    let rows = rows.into_iter().map(|row| row.iter().map(|cell| escape(cell)).collect());
+    parts.push(format!("### Targets\n\n{}", table(&headings, TargetTable::FIRST_NUMBER, rows)));
+    parts.extend(wording::overlap(summary).map(|sentence| sentence + "\n"));
+    parts.extend(list("### Notes", wording::notes(summary).iter().map(|note| escape(note))));
+    parts
+        .extend(legend("### Terms", [terms::of_targets(summary), terms::of_findings(summary.new_findings())].concat()));
     printable(&parts.join("\n"))
+}
+
+/// The tables of the new and the known findings, what to do next, and the first new findings in full.
+fn findings(summary: &Summary) -> Vec<String> {
+    let (known, new): (Vec<_>, Vec<_>) = summary.findings.iter().take(LISTED).partition(|finding| finding.known);
+    let listing = |heading, findings: &[&Finding], cell: fn(&Finding) -> String| {
+        let rows = findings.iter().map(|&it| {
+            let [comparison, fault] = [finding::comparison(it), finding::fault(it)].map(|text| escape(&text));
+            vec![it.id.clone(), comparison, fault, cell(it), wording::grouped(it.count)]
+        });
+        (!findings.is_empty()).then(|| table(&["finding", "on", "fault", heading, "cases"], 4, rows))
+    };
+    let mut parts =
+        Vec::from_iter(listing("minimal case", &new, |it| escape(&format!("`{}`", finding::case_in_one_line(it)))));
+    let next_step = wording::next_step(summary);
+    parts.extend(next_step.map(|(advice, command)| format!("**Next:** {advice}\n\n{}", fenced("sh", &command))));
+    let shown = new
+        .iter()
+        .take(SHOWN)
+        .map(|it| format!("### {}: {}\n\n{}", it.id, escape(&finding::headline(it)), details(it)));
+    let shown: Vec<_> = shown.filter(|text| text.len() <= LONGEST_SHOWN).collect();
+    let has_more = shown.len() < summary.new_findings().count() || summary.findings.len() > LISTED;
+    parts.extend(shown);
+    parts.extend(has_more.then(|| "The other findings are in `report.html`.\n".to_owned()));
+    let known = listing("reason", &known, |it| escape(it.reason.as_deref().unwrap_or_default()));
+    parts.extend(known.map(|table| format!("### Known findings\n\nThey do not fail the run.\n\n{table}")));
+    parts
+}
+
+fn list(heading: &str, items: impl Iterator<Item = String>) -> Option<String> {
+    let items: String = items.map(|item| format!("- {item}\n")).collect();
+    (!items.is_empty()).then(|| format!("{heading}\n\n{items}"))
+}
+
+fn legend(heading: &str, terms: Vec<terms::Term>) -> Option<String> {
+    list(heading, terms.into_iter().map(|(term, meaning)| format!("**{term}**: {}", escape(&meaning))))
 }
 
 /// A text that needs no other file, and no knowledge of this tool.
 pub fn bug_report(finding: &Finding) -> String {
     let Finding { id, count, evidence, .. } = finding;
     let tested = escape(&evidence.compiler);
-    let mut parts = vec![format!("# {}\n", escape(&wording::title(finding)))];
+    let mut parts = vec![format!("# {}\n", escape(&finding::title(finding)))];
     let command = Some(&evidence.command).filter(|command| !command.is_empty());
     let command = command.map(|command| format!(", run as {}", escape(&format!("`{command}`")))).unwrap_or_default();
     parts.push(format!("Tested: {tested}{command}, for the target {}.\n", escape(&finding.target)));
@@ -82,7 +110,7 @@ pub fn bug_report(finding: &Finding) -> String {
 }
 
 fn circumstances(evidence: &Evidence) -> String {
-    let rows = wording::circumstances(evidence).into_iter().map(|(label, value)| [format!("{label}:"), value]);
+    let rows = finding::circumstances(evidence).into_iter().map(|(label, value)| [format!("{label}:"), value]);
     columns(&Vec::from_iter(rows), usize::MAX)
 }
 
@@ -94,8 +122,9 @@ fn details(finding: &Finding) -> String {
     format!("**Cause:** {}\n\n{}", escape(&finding.cause), blocks.collect::<Vec<_>>().join("\n"))
 }
 
-fn table<const N: usize>(headings: [&str; N], first_number: usize, rows: impl Iterator<Item = [String; N]>) -> String {
-    let rule: [_; N] = std::array::from_fn(|at| if at < first_number { "---" } else { "--:" });
-    let rows = rows.map(|row| row.map(|cell| escape(&cell)).join(" | "));
+/// Its cells are Markdown already.
+fn table(headings: &[&str], first_number: usize, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let rule = Vec::from_iter((0..headings.len()).map(|at| if at < first_number { "---" } else { "--:" }));
+    let rows = rows.map(|row| row.join(" | "));
     [headings.join(" | "), rule.join(" | ")].into_iter().chain(rows).map(|row| format!("| {row} |\n")).collect()
 }

@@ -1,9 +1,12 @@
 //! The reports of a run. Whatever came from a header, a compiler or a stored file stays text in each of them.
 
+mod finding;
 mod html;
 mod junit;
 mod layout_table;
 mod markdown;
+mod target_table;
+mod terms;
 mod text;
 mod wording;
 

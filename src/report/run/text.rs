@@ -1,46 +1,84 @@
 //! A run's report for the terminal. What matters most comes last, where the eye lands.
 
-use std::path::{MAIN_SEPARATOR_STR, Path};
+use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::layout_table::side_by_side;
+use super::target_table::TargetTable;
 use super::wording::{self, counted, printable};
-use crate::report::grid::columns;
+use super::{finding, terms};
+use crate::report::grid::{Grid, PLAIN, Side, columns};
 use crate::run::results::{Finding, Replayed, Summary};
 
 /// How many lines of a case, and of a compiler's messages, are shown.
 const CASE_LINES: usize = 40;
 const MESSAGE_LINES: usize = 12;
-/// How many unreached rules are named. A short run misses most.
-const RULES_NAMED: usize = 12;
 
 /// The report of a run, whose files are in `folder` if they could be written.
 pub fn text(summary: &Summary, folder: Option<&Path>) -> String {
-    let mut parts: Vec<_> = summary.findings.iter().rev().map(|finding| announce(finding, folder)).collect();
+    // Without the files, this is all that is left of the findings.
+    let in_full = summary.new_findings().count() <= wording::UNFOLDED || folder.is_none();
+    let new = summary.findings.iter().rev().filter(|finding| !finding.known);
+    let mut parts = known(summary);
+    parts.extend(new.map(|finding| announce(finding, folder, in_full)));
     parts.push(replayed(summary));
     if !summary.targets.is_empty() {
-        let mut rows = vec![wording::TARGET_HEADINGS.map(str::to_owned)];
-        rows.extend(summary.targets.iter().map(wording::target_row));
-        parts.push(columns(&rows, wording::FIRST_NUMBER));
+        parts.push(targets(summary) + &lines(wording::overlap(summary)));
+        parts.push(legend(summary, in_full));
     }
-    parts.push(unreached_rules(summary));
-    parts.push(wording::remarks(summary).iter().map(|remark| format!("note: {remark}\n")).collect());
-    let page = folder.map(|folder| format!("Report: {}\n", folder.join(super::html::FILE.name).display()));
-    parts.push(format!("{}: {}.\n{}", wording::verdict(summary), wording::extent(summary), page.unwrap_or_default()));
+    let remarks = [wording::notes(summary), wording::warnings(summary)].concat();
+    parts.push(lines(remarks.iter().map(|remark| format!("note: {remark}"))));
+    parts.extend(folder.and(wording::next_step(summary)).map(|(advice, command)| format!("{advice}\n  {command}\n")));
+    let verdict = format!("{}: {}.", wording::verdict(summary), wording::extent(summary));
+    let page = folder.map(|folder| format!("Report: {}", folder.join(super::html::FILE.name).display()));
+    parts.push(lines([wording::date(summary), Some(verdict), page].into_iter().flatten()));
     parts.retain(|part| !part.is_empty());
     printable(&parts.join("\n"))
 }
 
-fn announce(finding: &Finding, folder: Option<&Path>) -> String {
-    let Finding { id, cause, count, known, .. } = finding;
-    let standing = if *known { "known finding" } else { "finding" };
-    let title = format!("{standing} {id}: {}, {}\n  {cause}\n", wording::headline(finding), counted(*count, "case"));
-    if *known {
-        return title;
+fn lines(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().map(|line| line + "\n").collect()
+}
+
+fn announce(finding: &Finding, folder: Option<&Path>, in_full: bool) -> String {
+    let (headline, cases) = (finding::headline(finding), counted(finding.count, "case"));
+    let title = format!("finding {}: {headline}, {cases}\n  {}\n", finding.id, finding::fault(finding));
+    if !in_full {
+        return format!("{title}  | {}\n", finding::case_in_one_line(finding));
     }
-    let case = folder.map(|folder| {
-        format!("  case:     {}\n", folder.join(finding.case.replace('/', MAIN_SEPARATOR_STR)).display())
-    });
-    format!("{title}\n{}{}", details(finding), case.unwrap_or_default())
+    let files = folder.map(|folder| format!("  files:    {}\n", finding::folder(finding, folder).display()));
+    format!("{title}\n{}{}", details(finding), files.unwrap_or_default())
+}
+
+/// The known findings, a line each, under the reasons for which they were accepted.
+fn known(summary: &Summary) -> Vec<String> {
+    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+    for finding in summary.findings.iter().filter(|finding| finding.known) {
+        let (cases, fault) = (counted(finding.count, "case"), finding::fault(finding));
+        let row = [format!("  {}", finding.id), finding::comparison(finding), cases, fault];
+        by_reason.entry(finding.reason.as_deref()).or_default().push(row);
+    }
+    let group = |(reason, rows): (Option<&str>, Vec<_>)| {
+        let reason = reason.map(|reason| format!(", accepted with the reason: {reason}")).unwrap_or_default();
+        format!("{}{reason}\n{}", counted(rows.len() as u64, "known finding"), columns(&rows, usize::MAX))
+    };
+    by_reason.into_iter().map(group).collect()
+}
+
+fn targets(summary: &Summary) -> String {
+    let TargetTable { headings, rows } = TargetTable::of(summary);
+    let side = |column| if column < TargetTable::FIRST_NUMBER { Side::Left } else { Side::Right };
+    let mut grid = Grid::new((0..headings.len()).map(side));
+    grid.headings(PLAIN, headings);
+    rows.into_iter().for_each(|row| grid.line(PLAIN, row));
+    grid.text("")
+}
+
+/// The words of the table of targets, and with `of_findings` those of a finding's details too.
+pub(super) fn legend(summary: &Summary, of_findings: bool) -> String {
+    let mut terms = terms::of_targets(summary);
+    terms.extend(terms::of_findings(summary.new_findings().filter(|_| of_findings)));
+    columns(&Vec::from_iter(terms.into_iter().map(|(term, meaning)| [format!("  {term}:"), meaning])), usize::MAX)
 }
 
 /// A finding's case, layouts, messages and circumstances.
@@ -50,7 +88,7 @@ pub(super) fn details(finding: &Finding) -> String {
         let lines = text.lines().take(most).chain(text.lines().nth(most).map(|_| "..."));
         lines.map(|line| format!("{margin}{line}").trim_end().to_owned() + "\n").collect()
     };
-    let circumstances = wording::circumstances(evidence).into_iter();
+    let circumstances = finding::circumstances(evidence).into_iter();
     let mut parts = vec![
         block(&evidence.source, "  | ", CASE_LINES),
         block(&side_by_side(evidence, &finding.target), "  ", usize::MAX),
@@ -61,29 +99,18 @@ pub(super) fn details(finding: &Finding) -> String {
     parts.join("\n")
 }
 
-/// A line for each stored case. Before generated cases, only those that differ get one.
+/// How the stored cases fared. Each has a line, unless they only came before generated ones.
 fn replayed(summary: &Summary) -> String {
+    let differing = if summary.new_findings().next().is_some() { "still differs" } else { "known finding" };
     let line = |Replayed { path, agrees, differs, recorded_command, .. }: &Replayed| {
         let (verdict, targets) = match (differs.is_empty(), agrees.is_empty()) {
-            (false, _) => ("still differs", format!(" on {}", differs.join(", "))),
+            (false, _) => (differing, format!(" on {}", differs.join(", "))),
             (_, false) if agrees.len() > 3 => ("agrees", format!(" on {} targets", agrees.len())),
             (_, false) => ("agrees", format!(" on {}", agrees.join(", "))),
             _ => ("skipped", String::new()),
         };
-        let command = recorded_command.as_ref().map(|it| format!("{:15}recorded command, not run: {it}\n", ""));
-        format!("{verdict:15}{path}{targets}\n{}", command.unwrap_or_default())
+        let command = recorded_command.as_ref().map(|it| format!("\n{:15}recorded command, not run: {it}", ""));
+        format!("{verdict:15}{path}{targets}{}", command.unwrap_or_default())
     };
-    let shown = summary.replayed.iter().filter(|case| summary.seed.is_none() || !case.differs.is_empty());
-    shown.map(line).chain(wording::replay_tally(summary).map(|tally| tally + "\n")).collect()
-}
-
-fn unreached_rules(summary: &Summary) -> String {
-    let lines = summary.targets.iter().filter_map(|target| {
-        let rules = target.unreached_rules();
-        let named = rules[..rules.len().min(RULES_NAMED)].join(", ");
-        let more =
-            if rules.len() > RULES_NAMED { format!(" and {} more", rules.len() - RULES_NAMED) } else { String::new() };
-        (!rules.is_empty()).then(|| format!("rules never reached on {}: {named}{more}\n", target.target))
-    });
-    lines.collect()
+    lines(summary.replayed.iter().filter(|_| summary.seed.is_none()).map(line).chain(wording::replay_tally(summary)))
 }

@@ -4,14 +4,18 @@ use std::cmp::min_by_key;
 use std::collections::BTreeMap;
 
 use crate::report::plural_ending;
-use crate::run::results::{Evidence, Finding, Stale, Summary, TargetSummary};
+use crate::run::results::{Finding, Merged, Stale, Summary, TargetSummary};
 use crate::source::ToolVersion;
+use crate::source::toolchain::CommandLine;
 
 /// `text` without the control characters that a terminal would obey, and that XML cannot hold.
 pub fn printable(text: &str) -> String {
     let unfit = |c: char| (c.is_control() && c != '\n' && c != '\t') || matches!(c, '\u{fffe}' | '\u{ffff}');
     text.replace("\r\n", "\n").replace(unfit, "\u{fffd}")
 }
+
+/// With more new findings than this, each is first shown in brief.
+pub const UNFOLDED: usize = 5;
 
 /// A number with its digits in threes.
 pub fn grouped(number: u64) -> String {
@@ -49,12 +53,23 @@ pub fn verdict(summary: &Summary) -> String {
 pub fn extent(summary: &Summary) -> String {
     let mut records = counted(total(summary, |target| target.records), "record");
     if let signatures @ 1.. = total(summary, |target| target.signatures) {
-        records = format!("{} with {records}", counted(signatures, "signature"));
+        records = format!("{} with {records}", counted(signatures, "call"));
     }
     let cases = counted(total(summary, |target| target.cases), "case");
     let seed = summary.seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
-    let shard = summary.shard.map(|shard| format!(", shard {shard}")).unwrap_or_default();
-    format!("{records} in {cases} on {}{seed}{shard}", counted(summary.targets.len() as u64, "target"))
+    let shards = match (summary.shard, summary.merged) {
+        (Some(shard), _) => format!(", shard {shard}"),
+        (_, Some(Merged { present, count })) if present < count => format!(", merged from {present} of {count} shards"),
+        (_, Some(Merged { count, .. })) => format!(", merged from {}", counted(count, "shard")),
+        _ => String::new(),
+    };
+    format!("{records} in {cases} on {}{seed}{shards}", counted(summary.targets.len() as u64, "target"))
+}
+
+/// When the run began, as in "Started 2027-01-31 02:17 UTC."
+pub fn date(summary: &Summary) -> Option<String> {
+    let (day, time) = summary.started.as_ref()?.split_once('T')?;
+    Some(format!("Started {day} {} UTC.", time.get(.."02:17".len())?))
 }
 
 /// The name of a target or tool, with that of the target that it was compared with.
@@ -63,31 +78,19 @@ pub fn comparison(target: &str, tool: Option<&ToolVersion>, against: Option<&str
     against.map_or_else(|| tested.to_owned(), |against| format!("{tested} against {against}"))
 }
 
-/// The headings of the table of targets. Those from [`FIRST_NUMBER`] on are of numbers.
-pub const TARGET_HEADINGS: [&str; 8] =
-    ["target", "compiler", "probe", "cases", "records", "mismatches", "failures", "records/s"];
-pub const FIRST_NUMBER: usize = 3;
-
-/// A row of the table of targets.
-pub fn target_row(target: &TargetSummary) -> [String; 8] {
-    let TargetSummary { probe, probe_reason, seconds, .. } = target;
-    [
-        comparison(&target.target, target.tool.as_ref(), target.against.as_deref()),
-        target.tool.as_ref().map_or(target.compiler.clone(), |tool| format!("{tool}, {}", target.compiler)),
-        if probe_reason.is_empty() { probe.clone() } else { format!("{probe} ({probe_reason})") },
-        grouped(target.cases),
-        grouped(target.records),
-        grouped(target.mismatches),
-        grouped(target.failures),
-        if *seconds > 0.0 { grouped((target.records as f64 / seconds) as u64) } else { "-".to_owned() },
-    ]
+/// What a reader must know first, though it is no finding.
+pub fn warnings(summary: &Summary) -> Vec<String> {
+    let stale = summary.stale.iter().map(|Stale { id, target, reason }| {
+        format!(
+            "known finding {id} no longer reproduces on {target}, so its entry is stale and can be removed ({reason})"
+        )
+    });
+    let why_short = summary.notes.iter().filter(|_| !summary.complete).cloned();
+    why_short.chain(stale).chain(newer_compilers(summary)).collect()
 }
 
-/// What a reader must know that is no finding.
-pub fn remarks(summary: &Summary) -> Vec<String> {
-    let stale = summary.stale.iter().map(|Stale { id, target, reason }| {
-        format!("known finding {id} no longer reproduces on {target}, so its entry is stale ({reason})")
-    });
+/// What was not tested, and whatever else the run noted.
+pub fn notes(summary: &Summary) -> Vec<String> {
     let unsupported = summary.targets.iter().filter(|line| line.unsupported > 0).map(|line| {
         let cases = counted(line.cases, "case");
         format!("{} cannot express {} of {cases}, which were not compared", line.tested(), grouped(line.unsupported))
@@ -101,8 +104,8 @@ pub fn remarks(summary: &Summary) -> Vec<String> {
         counts.map(|(count, what)| format!("{}: {} {what}", line.target, counted(count, "call")))
     });
     let chosen = summary.features.iter().map(|list| format!("the cases have only --features {list}"));
-    let notes = summary.notes.iter().cloned();
-    chosen.chain(notes).chain(unsupported).chain(apart).chain(stale).chain(newer_compilers(summary)).collect()
+    let notes = summary.notes.iter().filter(|_| summary.complete).cloned();
+    chosen.chain(notes).chain(unsupported).chain(apart).collect()
 }
 
 /// For each compiler that differs from a model which does not know it yet, a remark with its shortest case.
@@ -126,36 +129,44 @@ fn newer_compilers(summary: &Summary) -> impl Iterator<Item = String> {
 pub fn replay_tally(summary: &Summary) -> Option<String> {
     let differing = summary.replayed.iter().filter(|case| !case.differs.is_empty()).count();
     let all = counted(summary.replayed.len() as u64, "stored case");
-    (!summary.replayed.is_empty()).then(|| format!("{all} replayed, {differing} with a difference"))
+    let outcome = match differing {
+        0 => "none differs".to_owned(),
+        _ if summary.new_findings().next().is_none() => {
+            format!("{differing} with a known finding, none with a new one")
+        }
+        _ => format!("{differing} with a difference"),
+    };
+    (!summary.replayed.is_empty()).then(|| format!("Replayed {all}: {outcome}."))
 }
 
-/// What kind of finding it is, and where.
-pub fn headline(finding: &Finding) -> String {
-    format!(
-        "{} on {}",
-        finding.kind,
-        comparison(&finding.target, finding.evidence.tool.as_ref(), finding.evidence.against.as_deref())
-    )
+/// Why the findings count more cases than the table of targets does, if they do.
+pub fn overlap(summary: &Summary) -> Option<String> {
+    let counted_for_findings = summary.findings.iter().map(|finding| finding.count).fold(0, u64::saturating_add);
+    let differing = total(summary, |line| line.mismatches.saturating_add(line.failures));
+    let has_stored = summary.seed.is_some() && summary.replayed.iter().any(|case| !case.differs.is_empty());
+    (counted_for_findings > differing).then(|| {
+        format!(
+            "The findings' counts add up to {}, not {}, since a case counts for each of its causes{}.",
+            grouped(counted_for_findings),
+            grouped(differing),
+            if has_stored { ", and stored cases count too" } else { "" }
+        )
+    })
 }
 
-/// Its cause, with the name and version of what was tested.
-pub fn title(Finding { cause, evidence, .. }: &Finding) -> String {
-    let name = evidence.compiler.split(' ').next().unwrap_or_default();
-    let rest = [name, "the compiler"].into_iter().find_map(|subject| cause.strip_prefix(subject)?.strip_prefix(' '));
-    rest.map_or_else(|| format!("{}: {cause}", evidence.compiler), |rest| format!("{} {rest}", evidence.compiler))
+/// What to do about the new findings, if there are any: a sentence, and the command that it ends in.
+pub fn next_step(summary: &Summary) -> Option<(String, String)> {
+    let count = summary.new_findings().count();
+    let (each, them) = if count == 1 { ("The finding's", "it") } else { ("Each finding's", "them") };
+    let later = if summary.paths.known.is_some() { "" } else { ", and give later runs the same --known" };
+    let advice = format!(
+        "{each} folder has a bug-report.md to send. To keep {them} from failing the run, accept {them}{later}:"
+    );
+    (count > 0).then(|| (advice, accept_command(summary, &summary.paths.out)))
 }
 
-/// How a finding came about, as labels with their values.
-pub fn circumstances(evidence: &Evidence) -> Vec<(&'static str, String)> {
-    let origin = evidence.seed.zip(evidence.index).map(|(seed, index)| format!("seed {seed}, case {index}"));
-    let all = [
-        ("setting", evidence.parameter.clone().unwrap_or_default()),
-        (if evidence.tool.is_some() { "tool" } else { "compiler" }, evidence.compiler.clone()),
-        ("model", evidence.outdated_model().map(|it| format!("knows none newer than {it}")).unwrap_or_default()),
-        ("command", evidence.command.clone()),
-        ("probe", evidence.probe.clone()),
-        ("found at", origin.unwrap_or_default()),
-        ("repeat", evidence.repeat.clone()),
-    ];
-    all.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+/// The command that accepts the findings in `folder`.
+pub fn accept_command(summary: &Summary, folder: &str) -> String {
+    let known = summary.paths.known.as_deref().unwrap_or("known.toml");
+    CommandLine::from_iter(["layoutsmith", "accept", folder, "--known", known, "--reason", "your reason"]).to_string()
 }

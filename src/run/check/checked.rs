@@ -15,6 +15,8 @@ pub struct Checked {
     pub records: u64,
     /// How many a source cannot express.
     pub unsupported: u64,
+    /// How many a tool gives an error for, or crashes on.
+    pub(super) failures: u64,
     /// How many functions were called.
     pub signatures: u64,
     /// How many were not, since the layouts of their types differ.
@@ -54,6 +56,7 @@ impl Checked {
     pub fn add(&mut self, other: Self) {
         self.records += other.records;
         self.unsupported += other.unsupported;
+        self.failures += other.failures;
         self.signatures += other.signatures;
         self.layouts_differ += other.layouts_differ;
         self.seconds += other.seconds;
@@ -87,7 +90,8 @@ impl Checked {
     /// Its line of a summary. Each record and each function counts as a case.
     pub fn summary(&self, comparison: &Comparison) -> TargetSummary {
         let Self { records, unsupported, signatures, layouts_differ, seconds, .. } = *self;
-        let (cases, mismatches) = (self.cases(), self.mismatches());
+        let failures = self.failures.min(self.mismatches());
+        let (cases, mismatches) = (self.cases(), self.mismatches() - failures);
         TargetSummary {
             cases,
             records,
@@ -95,6 +99,7 @@ impl Checked {
             signatures,
             layouts_differ,
             mismatches,
+            failures,
             seconds,
             ..comparison.summary()
         }

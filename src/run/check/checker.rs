@@ -133,7 +133,10 @@ impl Checker<'_> {
                     continue;
                 }
                 // It differs, since the other side has it.
-                Ok(Observation::Refused(_) | Observation::Crashed(_)) => continue,
+                Ok(Observation::Refused(_) | Observation::Crashed(_)) => {
+                    self.checked.failures += 1;
+                    continue;
+                }
                 Ok(Observation::Unsupported(why)) => {
                     self.checked.unsupported += 1;
                     self.checked.notes.push(format!("{title} was not compared: {why}"));

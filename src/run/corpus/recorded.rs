@@ -73,7 +73,12 @@ fn compare(
     // Between two compilers the model is no judge.
     if let Some(finding) = case.finding.as_ref().filter(|finding| finding.evidence.against.is_some()) {
         let expected = Snapshot::of_records(finding.evidence.expected.clone(), abi.byte_order);
-        return Ok((!agree(&expected, &observed)).then(|| Finding { count: 1, known: false, ..finding.clone() }));
+        return Ok((!agree(&expected, &observed)).then(|| Finding {
+            count: 1,
+            known: false,
+            reason: None,
+            ..finding.clone()
+        }));
     }
     let unit = case.parse(&abi)?.unit;
     let predicted = Layouts::of(&unit, &abi).snapshot(&unit);

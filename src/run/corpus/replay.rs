@@ -2,6 +2,7 @@
 //!
 //! A compiler gets our reprint of a case's types and not its text, since a probe may be run and a text may hold code.
 
+use std::path::Path;
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -14,7 +15,7 @@ use crate::model::LayoutErrorKind;
 use crate::run::comparison::{Comparison, Outcome};
 use crate::run::results::{Finding, Stale, Summary, TargetSummary, Verdict};
 use crate::run::store::{Known, KnownFindings};
-use crate::run::triage::examine;
+use crate::run::triage::examine_numbered;
 use crate::source::probe::calls::Call;
 use crate::source::toolchain::Failure;
 
@@ -23,16 +24,18 @@ struct Replay {
     verdicts: Vec<Verdict>,
     counts: TargetSummary,
     findings: Vec<Finding>,
+    /// For the `index` of a finding, the position of its stored case. One case may hold several functions.
+    origins: Vec<usize>,
 }
 
 /// Adds to `summary` how each case fares on each comparison. After an error, it has the results of the other comparisons.
 ///
 /// Differences are minimized and explained as those of generated cases are, so that one cause has one id. `repeat`
-/// makes the command that finds them again.
+/// makes the command that finds one again, from the path of its stored case. It has none if it takes several.
 pub fn replay(
     cases: &[Case],
     comparisons: &[Comparison],
-    repeat: impl Fn(&Comparison) -> String,
+    repeat: impl Fn(&Comparison, Option<&Path>) -> String,
     summary: &mut Summary,
 ) -> Result<(), CaseError> {
     let trials: Vec<_> = comparisons.par_iter().map(|comparison| try_cases(cases, comparison)).collect();
@@ -40,9 +43,12 @@ pub fn replay(
     let mut result = Ok(());
     for (comparison, trial) in comparisons.iter().zip(trials) {
         match trial {
-            Ok(Replay { verdicts, counts, mut findings }) => {
+            Ok(Replay { verdicts, counts, mut findings, origins }) => {
                 entries.iter_mut().zip(verdicts).for_each(|(entry, verdict)| entry.add(counts.target.clone(), verdict));
-                findings.iter_mut().for_each(|finding| finding.evidence.repeat = repeat(comparison));
+                for Finding { evidence, .. } in &mut findings {
+                    let case = evidence.index.take().map(|position| &cases[origins[position as usize]]);
+                    evidence.repeat = repeat(comparison, case.map(|case| &*case.path));
+                }
                 summary.add_target(counts);
                 summary.add_findings(findings);
             }
@@ -76,7 +82,7 @@ fn try_cases(cases: &[Case], comparison: &Comparison) -> Result<Replay, CaseErro
     let units: Vec<_> =
         parsed.iter().flat_map(|(index, header, units)| units.iter().map(move |it| (*index, header, it))).collect();
     let results = comparison.compare_each(&Vec::from_iter(units.iter().map(|(.., unit)| *unit))).map_err(failed)?;
-    let (mut verdicts, mut tested) = (vec![Verdict::Skipped; cases.len()], Vec::new());
+    let (mut verdicts, mut tested, mut origins) = (vec![Verdict::Skipped; cases.len()], Vec::new(), Vec::new());
     for ((index, header, unit), result) in units.into_iter().zip(results) {
         if let Some(fault) = own_fault(header, &result) {
             if must_compile(&cases[index]) {
@@ -84,12 +90,13 @@ fn try_cases(cases: &[Case], comparison: &Comparison) -> Result<Replay, CaseErro
             }
         } else if must_compile(&cases[index]) || result.is_ok() {
             verdicts[index] = verdicts[index].max(verdict(&result));
-            tested.push(unit.clone());
+            tested.push((Some(origins.len() as u64), unit));
+            origins.push(index);
         }
     }
-    let (counts, findings) = examine(comparison, &tested).map_err(failed)?;
+    let (counts, findings) = examine_numbered(comparison, &tested).map_err(failed)?;
     let counts = TargetSummary { seconds: start.elapsed().as_secs_f64(), ..counts };
-    Ok(Replay { verdicts, counts, findings })
+    Ok(Replay { verdicts, counts, findings, origins })
 }
 
 fn verdict(result: &Result<Outcome, Failure>) -> Verdict {

@@ -44,6 +44,9 @@ pub struct Finding {
     pub count: u64,
     /// Whether the known-findings file accepts it.
     pub known: bool,
+    /// The reason that the file gives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     /// The path of its `case.h`, relative to the output folder.
     pub case: String,
     pub evidence: Evidence,
@@ -138,7 +141,7 @@ impl Finding {
     pub fn new(kind: FindingKind, target: &str, cause: String, evidence: Evidence) -> Self {
         let id = Self::id_of(kind, target, &evidence);
         let case = format!("findings/{id}/case.h");
-        Self { id, kind, target: target.to_owned(), cause, count: 1, known: false, case, evidence }
+        Self { id, kind, target: target.to_owned(), cause, count: 1, known: false, reason: None, case, evidence }
     }
 
     /// Eight hex digits that depend only on the kind, the targets, the tool and the cause: not on a seed or a machine.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Finding, Shard, Stale, Summary, TargetSummary};
+use super::{Finding, Merged, Shard, Stale, Summary, TargetSummary};
 
 /// Why summaries are not the shards of one run. Each holds the names of two of them.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -56,6 +56,9 @@ pub fn merge(mut shards: Vec<(String, Summary)>) -> Result<Summary, MergeError> 
     }
     let Some((_, first)) = shards.first() else { return Ok(Summary::new(None, None)) };
     let mut whole = Summary { count: first.count, features: first.features.clone(), ..Summary::new(first.seed, None) };
+    whole.started = shards.iter().filter_map(|(_, summary)| summary.started.clone()).min();
+    whole.merged =
+        first.shard.map(|shard| Merged { present: shards.len() as u64, count: shard.count }).or(first.merged);
     whole.notes = gaps(&shards, shard_of(first).count);
     whole.complete = whole.notes.is_empty();
 
@@ -144,6 +147,7 @@ impl Summary {
                 *kept = finding;
             }
             (kept.count, kept.known) = (count, known);
+            kept.reason.take_if(|_| !known);
         }
     }
 

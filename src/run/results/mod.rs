@@ -7,4 +7,4 @@ mod summary;
 
 pub use finding::{Evidence, Finding, FindingKind, IGNORED, checked_id};
 pub use merge::merge;
-pub use summary::{Replayed, Shard, Stale, Summary, TargetSummary, Verdict};
+pub use summary::{Merged, Paths, Replayed, Shard, Stale, Summary, TargetSummary, Verdict};

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::str::FromStr;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,9 @@ pub struct Summary {
     /// `layoutsmith` and its version. It comes first, since it marks the file as one that a later run may replace.
     pub generator: String,
     pub format: u32,
+    /// When the run began, or the first of its shards, as in `2027-01-31T02:17:00Z`. Older reports do not say.
+    #[serde(default)]
+    pub started: Option<String>,
     /// The seed, if cases were generated.
     pub seed: Option<u64>,
     /// How many cases a target was to get over all shards, if a count was set.
@@ -23,6 +27,9 @@ pub struct Summary {
     pub features: Option<String>,
     /// The part of the cases that this run took, if it did not take all.
     pub shard: Option<Shard>,
+    /// The shards that it was merged from, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merged: Option<Merged>,
     /// Whether the run reached its end.
     pub complete: bool,
     pub targets: Vec<TargetSummary>,
@@ -33,6 +40,22 @@ pub struct Summary {
     pub replayed: Vec<Replayed>,
     /// What else a reader must know, such as why the run is not complete.
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub paths: Paths,
+}
+
+/// How many of a run's shards a summary has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Merged {
+    pub present: u64,
+    pub count: u64,
+}
+
+/// A run's `--out` and `--known`, for the commands that reports suggest.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Paths {
+    pub out: String,
+    pub known: Option<String>,
 }
 
 impl Summary {
@@ -42,7 +65,8 @@ impl Summary {
     /// The summary of a run that has just begun.
     pub fn new(seed: Option<u64>, shard: Option<Shard>) -> Self {
         let generator = concat!("layoutsmith ", env!("CARGO_PKG_VERSION")).to_owned();
-        Self { generator, format: Self::FORMAT, seed, shard, ..Self::default() }
+        let started = Some(humantime::format_rfc3339_seconds(SystemTime::now()).to_string());
+        Self { generator, format: Self::FORMAT, started, seed, shard, ..Self::default() }
     }
 
     /// The findings that fail the run.
@@ -141,6 +165,9 @@ pub struct TargetSummary {
     pub target: String,
     /// The target whose compiler it was compared with, or none for the model.
     pub against: Option<String>,
+    /// The name and version of that target's compiler, if a compiler was tested against it. Older reports have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
     /// The compiler's name and version.
     pub compiler: String,
     /// Its command, with all flags. Older reports have none.
@@ -157,7 +184,7 @@ pub struct TargetSummary {
     pub records: u64,
     /// How many cases differed.
     pub mismatches: u64,
-    /// How many cases could not be compared, because the compiler rejects, crashes on or hangs on what they hold.
+    /// How many cases could not be compared, because the compiler or tool rejects, crashes on or hangs on them.
     pub failures: u64,
     /// How many cases a source could not express.
     #[serde(default)]
@@ -206,10 +233,6 @@ impl TargetSummary {
     pub fn has(&self, finding: &Finding) -> bool {
         let tool = finding.evidence.tool.as_ref().map(|tool| tool.name.as_str());
         finding.target == self.target && finding.evidence.against == self.against && tool == self.tool_name()
-    }
-
-    pub fn unreached_rules(&self) -> Vec<&str> {
-        self.rules.iter().filter(|&(_, &count)| count == 0).map(|(rule, _)| rule.as_str()).collect()
     }
 }
 

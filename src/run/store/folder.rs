@@ -2,7 +2,7 @@
 //!
 //! Everything is written in a staging folder and then renamed into place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -173,6 +173,25 @@ impl OutputFolder {
         }
         Ok(staging)
     }
+}
+
+/// The findings' folders that are directly in `folder`, in the order of their names.
+pub fn finding_folders(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut folders: Vec<_> = entries.filter(|path| path.join(Finding::FILE).exists()).collect();
+    folders.sort();
+    folders
+}
+
+/// The folders of the findings that an output folder has from earlier runs, and that its last run did not find.
+pub fn earlier_findings(folder: &Path) -> Vec<PathBuf> {
+    let Some(last) = folder.is_dir().then(|| Summary::load(folder).ok()).flatten() else { return Vec::new() };
+    let ids: HashSet<_> = last.findings.iter().map(|finding| &*finding.id).collect();
+    let is_earlier = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        !ids.contains(name.split('-').next().unwrap_or_default())
+    };
+    finding_folders(&folder.join("findings")).into_iter().filter(is_earlier).collect()
 }
 
 fn is_free(path: &Path) -> bool {

@@ -16,8 +16,14 @@ use crate::source::toolchain::{Failure, Timeout};
 
 /// Compares `units`, and minimizes one for each cause of a difference or failure.
 pub fn examine(comparison: &Comparison, units: &[Unit]) -> Result<(TargetSummary, Vec<Finding>), Failure> {
+    examine_numbered(comparison, &Vec::from_iter(units.iter().map(|unit| (None, unit))))
+}
+
+/// As [`examine`]. The `index` of a finding is the number of the case that it was reduced from.
+pub fn examine_numbered(comparison: &Comparison, cases: &[Numbered]) -> Result<(TargetSummary, Vec<Finding>), Failure> {
     let triage = Triage::new(comparison, Features::ALL);
-    triage.test(0, &units.iter().map(|unit| (None, unit)).collect::<Vec<_>>())?;
+    lock(&triage.groups).0.estimates_counts = false;
+    triage.test(0, cases)?;
     // These cases do not set out to reach every rule.
     let (summary, findings) = triage.results();
     Ok((TargetSummary { rules: Default::default(), ..summary }, findings))
@@ -91,7 +97,8 @@ impl<'a> Triage<'a> {
         let rules = rules.map(|(rule, count)| (rule.name().to_owned(), count)).collect();
         let Tally { summary, miscompiled, failures, .. } = &*tally;
         let (cases, mismatches) = (summary.cases + miscompiled + failures, summary.mismatches + miscompiled);
-        (TargetSummary { rules, cases, mismatches, failures: *failures, ..summary.clone() }, tally.findings.clone())
+        let failures = summary.failures + failures;
+        (TargetSummary { rules, cases, mismatches, failures, ..summary.clone() }, tally.findings.clone())
     }
 
     pub fn add_time(&self, seconds: f64) {
@@ -143,7 +150,9 @@ impl<'a> Triage<'a> {
             .iter()
             .map(|case| case.outcome.observed.records.iter().filter(|it| it.is_observed()).count() as u64)
             .sum::<u64>();
-        tally.summary.mismatches += mismatches as u64;
+        let refused = compared.iter().filter(|case| case.outcome.is_failure()).count();
+        tally.summary.mismatches += (mismatches - refused) as u64;
+        tally.summary.failures += refused as u64;
         tally.coverage += &coverage;
         Ok(())
     }

@@ -31,7 +31,7 @@ const AUDITS: usize = 24;
 /// Each of them costs a whole time limit.
 const AUDITS_OF_A_HANG: usize = 3;
 
-/// A case with its index among its seed's cases, if it was generated.
+/// A case with its index among its seed's cases, or among the stored ones.
 pub(super) type Numbered<'a> = (Option<u64>, &'a Unit);
 
 /// The cases that fail for one cause.

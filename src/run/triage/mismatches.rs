@@ -49,6 +49,8 @@ enum Cause<'a> {
 }
 
 pub(super) struct Mismatches<'a> {
+    /// Whether [`FREQUENT`] applies. It does to generated cases only.
+    pub estimates_counts: bool,
     comparison: &'a Comparison,
     minimizer: Minimizer<'a>,
     parameters: Parameters<'a>,
@@ -60,7 +62,7 @@ pub(super) struct Mismatches<'a> {
 impl<'a> Mismatches<'a> {
     pub fn new(comparison: &'a Comparison, minimizer: Minimizer<'a>) -> Self {
         let parameters = Parameters::new(comparison);
-        Self { comparison, minimizer, parameters, groups: Vec::new(), strays: HashMap::new() }
+        Self { estimates_counts: true, comparison, minimizer, parameters, groups: Vec::new(), strays: HashMap::new() }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
@@ -95,8 +97,7 @@ impl<'a> Mismatches<'a> {
         let leads = causes
             .iter_mut()
             .filter_map(|(_, it)| if let Cause::Unknown(lead) = it { Some(&mut **lead) } else { None });
-        let generated = batch.iter().all(|case| case.index.is_some());
-        narrow(leads.collect(), self.comparison, &self.parameters, |it| generated && self.frequent(it).is_some());
+        narrow(leads.collect(), self.comparison, &self.parameters, |it| self.frequent(it).is_some());
 
         for (case, cause) in causes {
             match cause {
@@ -125,7 +126,7 @@ impl<'a> Mismatches<'a> {
     }
 
     fn frequent(&self, bucket: &Bucket) -> Option<usize> {
-        self.group_of(bucket).filter(|&group| self.groups[group].finding.count >= FREQUENT)
+        self.group_of(bucket).filter(|&group| self.estimates_counts && self.groups[group].finding.count >= FREQUENT)
     }
 
     fn count(&mut self, group: usize) {
@@ -174,7 +175,7 @@ impl<'a> Mismatches<'a> {
         if let Some((changes, abi)) = self.parameters.explain_rare(case.unit, &case.outcome) {
             return self.add_explained(case, &changes, &abi.clone());
         }
-        let frequent = lead.buckets.iter().find_map(|bucket| self.frequent(bucket)).filter(|_| case.index.is_some());
+        let frequent = lead.buckets.iter().find_map(|bucket| self.frequent(bucket));
         let known = frequent.or_else(|| self.group_of(lead.bucket())).or_else(|| {
             let (group, budget) = self.strays.get_mut(lead.bucket())?;
             (!budget.request()).then_some(*group)

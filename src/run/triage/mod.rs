@@ -15,6 +15,6 @@ mod symptom;
 mod traits;
 mod wording;
 
-pub use batches::{Triage, examine, lock};
+pub use batches::{Triage, examine, examine_numbered, lock};
 pub use calls::{confirmed, describe};
 pub use failures::untracked;

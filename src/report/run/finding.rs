@@ -1,0 +1,109 @@
+//! The phrases that all reports use for a finding.
+
+use std::path::{Path, PathBuf};
+
+use super::wording;
+use crate::compare::{Difference, DifferenceKind, MemberSnapshot, RecordSnapshot, differences};
+use crate::ctype::{Align, Bits, Size};
+use crate::run::results::{Evidence, Finding, Summary};
+
+/// The most characters of a case that is shown in one line.
+const LINE_LENGTH: usize = 110;
+
+/// What was compared, as in "ctypes against x86_64-gcc".
+pub fn comparison(Finding { target, evidence, .. }: &Finding) -> String {
+    wording::comparison(target, evidence.tool.as_ref(), evidence.against.as_deref())
+}
+
+/// What kind of finding it is, and where.
+pub fn headline(finding: &Finding) -> String {
+    format!("{} on {}", finding.kind, comparison(finding))
+}
+
+/// Its cause, with the name and version of what was tested.
+pub fn title(Finding { cause, evidence, .. }: &Finding) -> String {
+    let name = evidence.compiler.split(' ').next().unwrap_or_default();
+    let rest = [name, "the compiler"].into_iter().find_map(|subject| cause.strip_prefix(subject)?.strip_prefix(' '));
+    rest.map_or_else(|| format!("{}: {cause}", evidence.compiler), |rest| format!("{} {rest}", evidence.compiler))
+}
+
+/// The first figure that differs, and then the cause: "`b` is at offset 8, not 4, as if …".
+///
+/// It stands where the comparison is named already, and so leaves out of the cause what all its findings share.
+pub fn fault(Finding { cause, evidence, .. }: &Finding) -> String {
+    let unlike = evidence.against.as_ref().map(|other| format!("unlike {other}, ")).unwrap_or_default();
+    let cause = cause.strip_prefix(&unlike).unwrap_or(cause);
+    let effect = evidence.expected.iter().zip(&evidence.observed).find_map(|(a, b)| effect([a, b]));
+    let as_if = cause.split_once(" behaves as if ").filter(|(subject, _)| !subject.contains(':'));
+    // Of two compilers, "the compiler" could be either.
+    let of_two = cause.strip_prefix("the compiler ").filter(|_| evidence.against.is_some());
+    let cause = of_two.map_or_else(|| cause.to_owned(), |rest| format!("{} {rest}", evidence.compiler));
+    match (effect, as_if) {
+        (Some(effect), Some((_, clause))) => format!("{effect}, as if {clause}"),
+        (Some(effect), None) => format!("{effect}: {cause}"),
+        (None, _) => cause,
+    }
+}
+
+/// The first difference between an expected and an observed layout, if figures can tell it.
+fn effect(layouts: [&RecordSnapshot; 2]) -> Option<String> {
+    let Difference { kind, member } = *differences(layouts).first()?;
+    let name = member[0].map_or(&*layouts[0].name, |member| &member.name);
+    let is_bit_field = member[0].is_some_and(|member| member.bit_field);
+    let unit = |bits: Bits| if is_bit_field { bits.to_string() } else { bits.byte().to_string() };
+    let of_member = |figure: fn(&MemberSnapshot) -> Option<Bits>| member.map(|it| it.and_then(figure).map(unit));
+    let (verb, [expected, observed]) = match kind {
+        DifferenceKind::Offset => {
+            (if is_bit_field { "is at bit" } else { "is at offset" }, of_member(|it| it.bit_offset))
+        }
+        DifferenceKind::MemberSize => {
+            (if is_bit_field { "has width" } else { "has size" }, of_member(|it| it.bit_size))
+        }
+        DifferenceKind::Size => ("has size", layouts.map(|it| it.size.as_ref().map(Size::to_string))),
+        DifferenceKind::Align => ("has alignment", layouts.map(|it| it.align.as_ref().map(Align::to_string))),
+        DifferenceKind::MemberAlign => {
+            ("as a member has alignment", layouts.map(|it| it.member_align.as_ref().map(Align::to_string)))
+        }
+        DifferenceKind::ByteOrder => return Some(format!("`{name}` has the other byte order")),
+        DifferenceKind::Access(_) => return Some(format!("for `{name}`, {}", member[1]?.fault.as_ref()?.detail)),
+        DifferenceKind::Missing | DifferenceKind::Inside => return None,
+    };
+    Some(format!("`{name}` {verb} {}, not {}", observed?, expected?))
+}
+
+/// Its minimal case in one line, which is cut short if need be.
+pub fn case_in_one_line(finding: &Finding) -> String {
+    let line = Vec::from_iter(finding.evidence.source.split_whitespace().take(LINE_LENGTH)).join(" ");
+    match line.char_indices().nth(LINE_LENGTH) {
+        Some((end, _)) => format!("{} ...", line[..end].trim_end()),
+        None => line,
+    }
+}
+
+/// Its own folder, within the output folder `out`.
+pub fn folder(finding: &Finding, out: &Path) -> PathBuf {
+    let mut folder = out.to_owned();
+    folder.extend(finding.case.split('/'));
+    folder.pop();
+    folder
+}
+
+/// The command that accepts it alone.
+pub fn accept_command(finding: &Finding, summary: &Summary) -> String {
+    wording::accept_command(summary, &folder(finding, summary.paths.out.as_ref()).display().to_string())
+}
+
+/// How a finding came about, as labels with their values.
+pub fn circumstances(evidence: &Evidence) -> Vec<(&'static str, String)> {
+    let origin = evidence.seed.zip(evidence.index).map(|(seed, index)| format!("seed {seed}, case {index}"));
+    let all = [
+        ("setting", evidence.parameter.clone().unwrap_or_default()),
+        (if evidence.tool.is_some() { "tool" } else { "compiler" }, evidence.compiler.clone()),
+        ("model", evidence.outdated_model().map(|it| format!("knows none newer than {it}")).unwrap_or_default()),
+        ("command", evidence.command.clone()),
+        ("probe", evidence.probe.clone()),
+        ("found at", origin.unwrap_or_default()),
+        ("repeat", evidence.repeat.clone()),
+    ];
+    all.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+}
