@@ -8,7 +8,10 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// All that `reader` gives. Past `limit` MiB, it fails with [`ErrorKind::FileTooLarge`].
 pub fn read(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    read_into(Vec::new(), reader, limit)
+}
+
+fn read_into(mut bytes: Vec<u8>, reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     reader.take((limit << 20) + 1).read_to_end(&mut bytes)?;
     check_size(bytes.len() as u64, limit).map(|()| bytes)
 }
@@ -16,8 +19,11 @@ pub fn read(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
 /// As [`read`], for a file, a pipe or a device.
 pub fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
-    check_size(file.metadata()?.len(), limit)?;
-    read(file, limit)
+    let size = file.metadata()?.len();
+    check_size(size, limit)?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize)?;
+    read_into(bytes, file, limit)
 }
 
 /// A user's text without its byte order mark, and in UTF-8 if that said UTF-16. Any other bytes stay as they are.

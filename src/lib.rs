@@ -51,3 +51,17 @@ mod run;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+
+/// What the fuzz targets call, of the readers that are not public.
+#[cfg(all(fuzzing, feature = "cli"))]
+pub mod fuzzing {
+    pub use crate::header::instance::hex::parse as read_hex;
+    pub use crate::header::lock::damage::read_lock;
+    pub use crate::source::tool::damage::{objects, read_dwarf, read_replies};
+
+    /// The commonest command of a compilation database, with the flags for its preprocessor.
+    pub fn read_database(text: &[u8]) -> Option<crate::toolchain::CommandLine> {
+        let build = crate::header::Build::parse(String::new(), text.to_vec(), "/nowhere".as_ref(), None).ok()?;
+        Some(build.usual().0.with(build.usual().1))
+    }
+}

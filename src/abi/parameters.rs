@@ -112,6 +112,8 @@ parameters! {
     va_list_kind: VaListKind => named;
     /// Whether plain `char` is signed, which constant expressions can show.
     char_signed: bool => either("`char` were signed", "`char` were unsigned");
+    /// Whether a bit-field is unsigned unless its type says `signed`. It changes values, and no layout.
+    bit_fields_unsigned: bool => either("plain bit-fields were unsigned", "plain bit-fields were signed");
     /// Whether `wchar_t` is unsigned, which constant expressions can show.
     wchar_unsigned: bool => either("`wchar_t` were unsigned", "`wchar_t` were signed");
     /// The format of a `long double` of more than 8 bytes. It changes the bytes of a value, and no layout.
@@ -342,6 +344,12 @@ impl Abi {
             },
             _ => false,
         }
+    }
+
+    /// Whether `member` is a bit-field that is unsigned whatever its type is.
+    pub(crate) fn makes_unsigned(&self, unit: &crate::ctype::Unit, member: &Member) -> bool {
+        let is_plain = member.width.is_some() && !member.says_signed;
+        self.bit_fields_unsigned && is_plain && matches!(unit.unwrapped(&member.ty), crate::ctype::Type::Scalar(_))
     }
 
     /// Whether an integer type is signed.

@@ -7,9 +7,10 @@ use super::print::{PrintError, say};
 use crate::source::toolchain::{Failure, Stop, ToolError};
 
 /// How a command ends. Where several apply, the greatest does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     /// Something was compared, and nothing new differs.
+    #[default]
     Clean,
     /// A new finding, or a difference between targets.
     Differs,

@@ -5,13 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use clap::Args;
 
 use super::exit::{self, Exit};
 use super::options::TargetOptions;
-use crate::ctype::{EnumId, Subject};
-use crate::header::{Declared, Header, LoadError, Reading, Selection, SourceFile};
+use crate::ctype::Subject;
+use crate::header::{Declared, Header, LoadError, Selection, SourceFile};
 use crate::source::toolchain::Compiler;
 
 /// Which headers, and which of their records.
@@ -51,7 +51,8 @@ impl InputOptions {
         Self { all: true, ..self.clone() }
     }
 
-    fn wanted(&self) -> Selection {
+    /// Which records they ask for.
+    pub fn wanted(&self) -> Selection {
         let folders =
             self.under.iter().map(|folder| fs::canonicalize(folder).unwrap_or_else(|_| folder.clone())).collect();
         Selection { all: self.all, patterns: self.only.clone(), folders }
@@ -70,20 +71,20 @@ impl InputOptions {
 
     /// The records of `header` that the options ask for.
     pub fn subjects(&self, header: &Header) -> Vec<Subject> {
-        let selection = self.wanted();
-        let matched = Vec::from_iter(self.only.iter().filter(|it| !header.matching(it, &selection).is_empty()));
-        self.matched().extend(matched.into_iter().cloned());
-        header.selected(&selection)
+        header.selected(&self.noting_matches(header))
     }
 
     /// As [`InputOptions::subjects`], with the typedef names of those that have tags.
     pub fn with_aliases(&self, header: &Header) -> Vec<Subject> {
-        [self.subjects(header), header.selected_aliases(&self.wanted())].concat()
+        header.selected_with_aliases(&self.noting_matches(header))
     }
 
-    /// The enums that are wanted though no member has them.
-    pub fn enums(&self, reading: &Reading) -> Vec<EnumId> {
-        if self.only.is_empty() { reading.header.enums(&self.wanted(), &reading.subjects) } else { Vec::new() }
+    /// [`InputOptions::wanted`], once the patterns that match a record of `header` are noted.
+    fn noting_matches(&self, header: &Header) -> Selection {
+        let selection = self.wanted();
+        let matched = Vec::from_iter(self.only.iter().filter(|it| !header.matching(it, &selection).is_empty()));
+        self.matched().extend(matched.into_iter().cloned());
+        selection
     }
 
     /// The functions of `header` that the options ask for.
@@ -96,6 +97,19 @@ impl InputOptions {
         let options = self.all.then(|| "--all".to_owned()).into_iter();
         let options = options.chain(self.only.iter().map(|name| format!("--type={name}")));
         options.chain(self.under.iter().map(|folder| format!("--under={}", folder.display()))).collect()
+    }
+
+    /// Adds the options of an earlier [`InputOptions::selection`].
+    pub fn select(&mut self, arguments: &[String]) -> anyhow::Result<()> {
+        for argument in arguments {
+            match argument.split_once('=') {
+                None if argument == "--all" => self.all = true,
+                Some(("--type", pattern)) => self.only.push(pattern.to_owned()),
+                Some(("--under", path)) => self.under.push(folder(path).with_context(|| argument.clone())?),
+                _ => bail!("`{argument}` does not choose records"),
+            }
+        }
+        Ok(())
     }
 
     /// The arguments that give these options again.

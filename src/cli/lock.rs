@@ -1,6 +1,6 @@
 //! `layoutsmith lock`
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use anyhow::Context;
 use clap::Args;
@@ -10,10 +10,8 @@ use super::input::InputOptions;
 use super::options::TargetOptions;
 use super::print::{emit_text, say};
 use super::reading::{AuthorityOptions, Readings};
-use crate::compare::Element;
-use crate::ctype::EnumId;
 use crate::header::lock::{self, LockedTarget};
-use crate::header::{HeaderLayouts, Reader, Reading};
+use crate::header::{Header, HeaderLayouts, Wanted};
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -33,7 +31,8 @@ impl Lock {
         let (input, options) = (&self.input, self.targets.or_host()?);
         let catalog = options.catalog()?;
         let (files, readers) = (input.sources()?, self.authority.readers(&options.named(&catalog)?, &options)?);
-        let readings = Readings::in_every_unit(&readers, &files, |header| input.with_aliases(header));
+        let (choose, typedefs) = (|header: &Header| input.with_aliases(header), &HashSet::new());
+        let readings = Readings::in_every_unit(&readers, &Wanted { files: &files, choose, typedefs });
         let layouts = readings.layouts();
         readings.are_empty(input)?;
         // A lock that lacks a record or a target would guard less than it seems to.
@@ -41,8 +40,8 @@ impl Lock {
         if exit != Exit::Clean {
             return Ok(exit);
         }
-        let targets = locked(&readings, &layouts, |_, reading| input.enums(reading))?;
-        note_limits(&readers, &targets);
+        let targets = locked(&layouts, input)?;
+        targets.iter().for_each(note_limits);
         for reader in readers.iter().filter(|reader| reader.judge().is_none()) {
             say(format_args!("note: {}: by the model alone, not confirmed by a compiler", reader.target.name()));
         }
@@ -51,32 +50,17 @@ impl Lock {
     }
 }
 
-/// What a lock holds for each target. `enums` chooses from each reading, given the index of its target.
-pub fn locked(
-    readings: &Readings,
-    layouts: &[Vec<HeaderLayouts>],
-    enums: impl Fn(usize, &Reading) -> Vec<EnumId>,
-) -> anyhow::Result<Vec<LockedTarget>> {
-    let of = |(index, (readings, layouts)): (usize, (&Vec<Reading>, &Vec<HeaderLayouts>))| {
-        LockedTarget::of(readings, layouts, |reading| enums(index, reading)).context(layouts[0].target.to_owned())
-    };
-    readings.of.iter().zip(layouts).enumerate().map(of).collect()
+/// What a lock holds for each target, given the layouts of its units.
+pub fn locked(layouts: &[Vec<HeaderLayouts>], input: &InputOptions) -> anyhow::Result<Vec<LockedTarget>> {
+    layouts.iter().map(|units| LockedTarget::of(units, &input.wanted()).context(units[0].target.to_owned())).collect()
 }
 
-/// Says what could change on each target without being noticed.
-pub fn note_limits(readers: &[Reader], targets: &[LockedTarget]) {
-    for (reader, LockedTarget { name: target, snapshot, .. }) in readers.iter().zip(targets) {
-        if reader.has_flag("-funsigned-bitfields") {
-            say(format_args!("note: {target}: the sign that -funsigned-bitfields gives a bit-field is not guarded"));
-        }
-        let members = snapshot.records.iter().chain(&snapshot.nested).flat_map(|record| {
-            let unknown = record.members.iter().filter(|it| it.ty.iter().any(|ty| ty.element == Element::Unknown));
-            unknown.map(|member| (&record.name, &member.name))
-        });
-        for (record, member) in BTreeSet::from_iter(members) {
-            say(format_args!(
-                "note: {target}: the type of `{member}` in `{record}` is not modelled, so only its place and size are guarded"
-            ));
-        }
+/// Says what could change on a target without being noticed.
+pub fn note_limits(target: &LockedTarget) {
+    for (record, member) in target.unknown_members() {
+        say(format_args!(
+            "note: {}: the type of `{member}` in `{record}` is not modelled, so only its place and size are guarded",
+            target.name
+        ));
     }
 }

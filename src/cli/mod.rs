@@ -11,7 +11,6 @@ mod exit;
 mod fuzz;
 mod generate;
 mod help;
-mod hex;
 mod host;
 mod input;
 mod layout;

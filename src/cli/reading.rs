@@ -14,7 +14,9 @@ use super::options::TargetOptions;
 use super::print::say;
 use crate::abi::Target;
 use crate::ctype::Subject;
-use crate::header::{Authority, Header, HeaderLayouts, Reader, Reading, SourceFile, side_by_side};
+use crate::header::{
+    Authority, Header, HeaderLayouts, Reader, Reading, ReadingError, SourceFile, Wanted, side_by_side,
+};
 use crate::source::toolchain::ToolError;
 
 /// How many of a build's units that cannot be read have their errors shown. Most have one cause.
@@ -68,6 +70,7 @@ impl AuthorityOptions {
 }
 
 /// Some FILEs, each read for some targets.
+#[derive(Default)]
 pub struct Readings<'a> {
     /// For each target, one for each FILE.
     pub of: Vec<Vec<Reading<'a>>>,
@@ -89,33 +92,34 @@ impl<'a> Readings<'a> {
             return Self::of_units(readers, files, choose);
         }
         let read = |reader: &'a Reader| files.par_iter().map(|file| reader.read(file, &choose)).collect::<Vec<_>>();
-        let (mut of, mut failed, mut exit) = (Vec::new(), HashSet::new(), Exit::Clean);
+        let mut all = Self::default();
         for (reader, results) in readers.iter().zip(readers.par_iter().map(read).collect::<Vec<_>>()) {
-            let results = results.into_iter().enumerate().map(|(index, result)| {
-                result.unwrap_or_else(|error| {
-                    exit = exit.max(exit::report(&anyhow!(error).context(reader.target.name().to_owned())));
-                    failed.insert(index);
-                    reader.nothing(&files[index])
-                })
-            });
-            of.push(results.collect());
+            let readings = results.into_iter().enumerate().map(|(index, it)| all.or_nothing(it, reader, files, index));
+            let readings = readings.collect();
+            all.of.push(readings);
         }
-        Self { of, failed, exit }
+        all
     }
 
-    /// As [`Readings::new`], but in a build each of `files` is read in every unit that includes it, and not just in one.
-    pub fn in_every_unit(
-        readers: &'a [Reader],
-        files: &'a [SourceFile],
-        choose: impl Fn(&Header) -> Vec<Subject> + Sync,
-    ) -> Self {
-        let mut readings = Self::new(readers, files, &choose);
-        if !files.is_empty() && readers.iter().all(|reader| reader.project.is_some()) {
-            let units = Self::of_units(readers, files, &choose);
-            readings.of.iter_mut().zip(units.of).for_each(|(readings, more)| readings.extend(more));
-            readings.exit = readings.exit.max(units.exit);
+    /// As [`Readings::new`], but in a build each of the files is read in every unit that includes it, and not just in one.
+    /// The readings of two targets then do not line up.
+    pub fn in_every_unit(readers: &'a [Reader], wanted: &Wanted<'a, impl Fn(&Header) -> Vec<Subject> + Sync>) -> Self {
+        let Wanted { files, choose, .. } = wanted;
+        if !files.is_empty() && readers.iter().all(|reader| reader.project.is_none()) {
+            return Self::new(readers, files, choose);
         }
-        readings
+        let mut all = Self::default();
+        for reader in readers {
+            let is_build = reader.project.is_some() || files.is_empty();
+            let (mut readings, left_out) =
+                if is_build { all.survey(reader, wanted) } else { (Vec::new(), Vec::from_iter(0..files.len())) };
+            let read = |file| if is_build { reader.read_alone(file, choose) } else { reader.read(file, choose) };
+            let results = Vec::from_par_iter(left_out.into_par_iter().map(|index| (index, read(&files[index]))));
+            readings.extend(results.into_iter().map(|(index, result)| all.or_nothing(result, reader, files, index)));
+            readings.extend(readings.is_empty().then(|| reader.no_unit()));
+            all.of.push(readings);
+        }
+        all
     }
 
     /// Reads the units of each build that include one of `files`, or all if there is none. Each distinct definition is in
@@ -125,32 +129,58 @@ impl<'a> Readings<'a> {
         files: &[SourceFile],
         choose: impl Fn(&Header) -> Vec<Subject> + Sync,
     ) -> Self {
-        let (mut surveys, mut exit) = (Vec::new(), Exit::Clean);
-        for reader in readers {
-            let name = reader.target.name();
-            let Some(project) = &reader.project else {
-                exit = exit.max(exit::report(&anyhow!("{name} is no build, so it needs a FILE")));
-                surveys.push(Vec::new());
-                continue;
-            };
-            let (readings, errors) = project.survey(files, &choose);
-            let count = errors.len();
-            for error in errors.into_iter().take(UNIT_ERRORS_SHOWN) {
-                exit = exit.max(exit::report(&anyhow!(error).context(name.to_owned())));
-            }
-            if count > 0 {
-                exit::report(&anyhow!(
-                    "{name}: {count} of its units cannot be read\n  help: if the build generates files, run it first"
-                ));
-            }
-            surveys.push(readings);
-        }
-        let (mut of, mut failed) = (side_by_side(readers, surveys), HashSet::new());
-        if exit != Exit::Clean || of.iter().any(Vec::is_empty) {
-            failed.extend((exit != Exit::Clean).then(|| of[0].len()));
+        let (mut all, wanted) = (Self::default(), Wanted { files, choose, typedefs: &HashSet::new() });
+        let mut of = side_by_side(readers, readers.iter().map(|reader| all.survey(reader, &wanted).0).collect());
+        let has_failed = all.exit != Exit::Clean;
+        all.failed.extend(has_failed.then(|| of[0].len()));
+        if has_failed || of.iter().any(Vec::is_empty) {
             of.iter_mut().zip(readers).for_each(|(readings, reader)| readings.push(reader.no_unit()));
         }
-        Self { of, failed, exit }
+        Self { of, ..all }
+    }
+
+    /// The units of a build that have new definitions, and the indices of the FILEs that no unit includes. The units that
+    /// cannot be read are reported.
+    fn survey(
+        &mut self,
+        reader: &'a Reader,
+        wanted: &Wanted<impl Fn(&Header) -> Vec<Subject> + Sync>,
+    ) -> (Vec<Reading<'a>>, Vec<usize>) {
+        let name = reader.target.name();
+        let Some(project) = &reader.project else {
+            self.fail(&anyhow!("{name} is no build, so it needs a FILE"));
+            return Default::default();
+        };
+        let survey = project.survey(wanted);
+        let (count, left_out) = (survey.errors.len(), survey.left_out(wanted.files.len()));
+        for error in survey.errors.into_iter().take(UNIT_ERRORS_SHOWN) {
+            self.fail(&anyhow!(error).context(name.to_owned()));
+        }
+        if count > 0 {
+            exit::report(&anyhow!(
+                "{name}: {count} of its units cannot be read\n  help: if the build generates files, run it first"
+            ));
+        }
+        (survey.readings, left_out)
+    }
+
+    /// The reading of the file with this index. If it failed, that is reported, and the file has no records.
+    fn or_nothing(
+        &mut self,
+        result: Result<Reading<'a>, ReadingError>,
+        reader: &'a Reader,
+        files: &'a [SourceFile],
+        index: usize,
+    ) -> Reading<'a> {
+        result.unwrap_or_else(|error| {
+            self.fail(&anyhow!(error).context(reader.target.name().to_owned()));
+            self.failed.insert(index);
+            reader.nothing(&files[index])
+        })
+    }
+
+    fn fail(&mut self, error: &anyhow::Error) {
+        self.exit = self.exit.max(exit::report(error));
     }
 
     /// The exit that the FILEs or units which could not be read call for.
@@ -161,7 +191,7 @@ impl<'a> Readings<'a> {
     /// Whether no record was found. If no error has said why, it fails instead.
     pub fn are_empty(&self, input: &InputOptions) -> anyhow::Result<bool> {
         let records = self.of.iter().flatten().map(|reading| reading.subjects.len()).sum();
-        if self.failed.is_empty() {
+        if self.exit == Exit::Clean {
             input.ensure_found(records)?;
         }
         Ok(records == 0)
@@ -174,7 +204,8 @@ impl<'a> Readings<'a> {
     /// Prints the notes and errors of each reading, and gives the exit that all that was reported calls for.
     pub fn report(&self, layouts: &[Vec<HeaderLayouts>], input: &InputOptions) -> Exit {
         for (index, reading) in self.of.iter().take(1).flatten().enumerate().filter(|(_, it)| !it.header.is_unit) {
-            if !self.failed.contains(&index) && self.of.iter().all(|readings| readings[index].subjects.is_empty()) {
+            let is_unused = |it: &Reading| std::ptr::eq(it.file, reading.file) && it.subjects.is_empty();
+            if !self.failed.contains(&index) && self.of.iter().all(|all| all.get(index).is_some_and(is_unused)) {
                 input.unused(reading.file).into_iter().for_each(|note| say(format_args!("note: {note}")));
             }
         }

@@ -1,11 +1,14 @@
 //! Tells the [`Diff`] of an old and a new version as changes: which break, and which only follow from others.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use serde::Serialize;
 
 use super::diff::{TypeDifference, nested_pair};
-use super::{Diff, DifferenceKind, MemberSnapshot, RecordSnapshot, Snapshot, constants};
+use super::{
+    Definition, Diff, DifferenceKind, Meaning, MemberSnapshot, RecordSnapshot, Sides, Snapshot, Version, constants,
+    origin,
+};
 use crate::ctype::{Align, Bits};
 
 /// What happened to a record, a member or a constant.
@@ -61,7 +64,8 @@ pub struct Change {
 /// A record or enum that changed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Changed {
-    /// Its name. A record that has none goes by the member that holds it, as in `struct reading.range`.
+    /// Its name. A record that has none goes by the member that holds it, as in `struct reading.range`. A name
+    /// that has several definitions is followed by a file, as in `struct state in radio.c`.
     pub name: String,
     /// In the order of its members.
     pub changes: Vec<Change>,
@@ -85,81 +89,82 @@ impl Changed {
     }
 }
 
-/// All that changed from an old snapshot of a target to a new one.
-pub fn changes(sides: [&Snapshot; 2]) -> Vec<Changed> {
-    let mut found = Vec::new();
+/// All that changed from an old version of a target, which is a [baseline](Version::into_baseline), to a new one.
+pub fn changes(versions: [&Version; 2]) -> Vec<Changed> {
+    let (sides, mut found) = (versions.map(|version| &version.snapshot), Vec::new());
     if sides[0].byte_order != sides[1].byte_order {
         let orders = sides.map(|side| Some(side.byte_order.to_string()));
         found.push(Changed::whole("the target", Change::new(ChangeKind::ByteOrder, None, orders)));
     }
-    let pairs = pair_records(sides, &mut found);
-    let diff = Diff::of_versions(sides, &Vec::from_iter(pairs.iter().map(|&(_, pair)| pair)));
-    let (mut waiting, mut met) = (VecDeque::from(pairs), HashSet::new());
+    let pairs = pair_records(versions, &mut found);
+    let diff = Diff::of_pairs(sides, Sides::Versions, pairs.iter().map(|&(_, pair)| pair));
+    let titles: HashMap<_, _> = pairs.iter().map(|(title, pair)| (*pair, &**title)).collect();
+    let (mut waiting, mut met) = (VecDeque::from(pairs.clone()), HashSet::new());
     while let Some((name, pair)) = waiting.pop_front() {
         for member in diff.members(pair) {
             let Some(inner) = nested_pair(member).filter(|&inner| met.insert(inner)) else { continue };
             let inner @ [old, new] = diff.nested_records(inner);
             let holder = member[1].map_or("", |member| &member.name);
-            waiting
-                .push_back((if old.name == new.name { new.name.clone() } else { format!("{name}.{holder}") }, inner));
+            let title = match titles.get(&inner).filter(|_| old.name == new.name) {
+                Some(&title) => title.to_owned(),
+                None if old.name == new.name => new.name.clone(),
+                None => format!("{name}.{holder}"),
+            };
+            waiting.push_back((title, inner));
         }
         found.push(Changed { name, changes: of_record(&diff, sides, pair) });
     }
-    found.extend(constants::changes(sides));
+    found.extend(constants::changes(versions));
     // A record that another holds is met twice.
     let mut seen = HashSet::new();
     found.retain(|changed| !changed.changes.is_empty() && seen.insert(changed.clone()));
     found
 }
 
-/// The old and new definitions to compare, under their names. The names that one side lacks go to `found`.
-fn pair_records<'a>(sides: [&'a Snapshot; 2], found: &mut Vec<Changed>) -> Vec<(String, [&'a RecordSnapshot; 2])> {
-    let definitions = sides.map(|side| {
-        let mut definitions = BTreeMap::<&String, Vec<_>>::new();
-        side.records.iter().for_each(|record| definitions.entry(&record.name).or_default().push(record));
-        definitions
-    });
-    let aliases = sides.iter().flat_map(|side| side.aliases.keys());
-    let names: BTreeSet<_> = definitions.iter().flat_map(BTreeMap::keys).copied().chain(aliases).collect();
-    let mut pairs = Vec::new();
-    for name in names {
-        let meanings = sides.map(|side| side.aliases.get(name));
-        let change = |kind| Change::new(kind, None, meanings.map(Option::<&String>::cloned));
-        match [0, 1].map(|side| definitions[side].get(meanings[side].unwrap_or(name))) {
-            // The record is compared under its own name.
-            _ if meanings[0].is_some() && meanings[0] == meanings[1] => {}
-            [Some(old), Some(new)] => pairs.extend(closest(sides, old, new).into_iter().map(|it| (name.clone(), it))),
-            [Some(_), None] => {
-                found.push(Changed::whole(
-                    name,
-                    Change { breaks: meanings[0].is_none(), ..change(ChangeKind::Removed) },
-                ));
-            }
-            [None, Some(_)] if meanings[1].is_none() => found.push(Changed::whole(name, change(ChangeKind::Added))),
-            _ => {}
+/// The old and new records to compare, under their titles. What became of any other name goes to `found`.
+fn pair_records<'a>(versions: [&'a Version; 2], found: &mut Vec<Changed>) -> Vec<(String, [&'a RecordSnapshot; 2])> {
+    let (mut by_name, mut pairs) = (BTreeMap::<&str, [Vec<&Definition>; 2]>::new(), Vec::new());
+    for (side, version) in versions.iter().enumerate() {
+        let definitions = version.definitions.iter().filter(|it| !matches!(it.meaning, Meaning::Enum(_)));
+        definitions.for_each(|definition| by_name.entry(&definition.name).or_default()[side].push(definition));
+    }
+    for (name, definitions) in by_name {
+        let origins = definitions.each_ref().map(|side| Vec::from_iter(side.iter().map(|it| &*it.origins)));
+        let distance = |pair: [usize; 2]| distance(versions, [0, 1].map(|side| definitions[side][pair[side]]));
+        for (pair, file) in origin::pair([&origins[0], &origins[1]], distance) {
+            let (title, pair) = (origin::title(name, file), [0, 1].map(|side| Some(definitions[side][pair[side]?])));
+            let records = [0, 1].map(|side| versions[side].record(pair[side]?));
+            let aliased = [0, 1].map(|side| Some(versions[side].aliased(pair[side]?)?.to_owned()));
+            let change = match (records, pair[1].map(|it| &it.meaning)) {
+                // The record is compared under its own name.
+                _ if aliased[0].is_some() && aliased[0] == aliased[1] => continue,
+                ([Some(old), Some(new)], _) => {
+                    pairs.push((title, [old, new]));
+                    continue;
+                }
+                ([Some(_), None], Some(Meaning::Other(now))) if aliased[0].is_some() => {
+                    Change::new(ChangeKind::Representation, None, [aliased[0].clone(), Some(now.clone())])
+                }
+                ([Some(_), None], _) => {
+                    Change { breaks: aliased[0].is_none(), ..Change::new(ChangeKind::Removed, None, aliased) }
+                }
+                ([None, Some(_)], _) if aliased[1].is_none() => Change::new(ChangeKind::Added, None, aliased),
+                _ => continue,
+            };
+            found.push(Changed::whole(&title, change));
         }
     }
     pairs
 }
 
-/// Pairs each definition of a name with the most similar on the other side. Translation units may give it several.
-fn closest<'a>(
-    sides: [&'a Snapshot; 2],
-    old: &[&'a RecordSnapshot],
-    new: &[&'a RecordSnapshot],
-) -> Vec<[&'a RecordSnapshot; 2]> {
-    let all: Vec<_> = old.iter().flat_map(|&old| new.iter().map(move |&new| [old, new])).collect();
-    if old.len() == 1 || new.len() == 1 {
-        return all;
-    }
-    let diff = Diff::of_versions(sides, &all);
-    let distance = |&index: &usize| {
-        let changes = of_record(&diff, sides, all[index]);
-        (changes.iter().filter(|change| change.breaks).count(), changes.len())
+/// How many changes between two definitions break, and how many there are.
+fn distance(versions: [&Version; 2], definitions: [&Definition; 2]) -> (usize, usize) {
+    let [Some(old), Some(new)] = [0, 1].map(|side| versions[side].record(definitions[side])) else {
+        return (usize::MAX, 0);
     };
-    let of_old = (0..old.len()).map(|row| (row * new.len()..).take(new.len()).min_by_key(distance));
-    let of_new = (0..new.len()).map(|column| (column..all.len()).step_by(new.len()).min_by_key(distance));
-    BTreeSet::from_iter(of_old.chain(of_new).flatten()).into_iter().map(|index| all[index]).collect()
+    let sides = versions.map(|version| &version.snapshot);
+    let changes = of_record(&Diff::of_pairs(sides, Sides::Versions, [[old, new]]), sides, [old, new]);
+    (changes.iter().filter(|change| change.breaks).count(), changes.len())
 }
 
 /// The changes of one record. Whatever moves after a member that came, went, moved or changed size follows from that.

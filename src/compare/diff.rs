@@ -22,6 +22,8 @@ pub enum DifferenceKind {
     ByteOrder,
     /// A member is in the same place, but has other dimensions, elements or members of its own.
     Inside,
+    /// A member is in the same place, but its bytes hold another kind of value.
+    Type,
     /// A member is in the same place, but a tool's accessors get it wrong.
     Access(AccessKind),
     /// `sizeof`
@@ -57,12 +59,23 @@ pub(super) enum TypeDifference {
     Sign,
 }
 
+/// What two snapshots are of, which decides what counts as a difference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sides {
+    /// Two targets or sources, each with types of its own. Only places and shapes are compared.
+    Targets,
+    /// Two units of one build, where the same bytes must mean the same. So types differ in representation and sign too.
+    Units,
+    /// An old and a new version on one target. That is as for units, but a member's name does not count if it keeps its
+    /// place and type, and nor does a new member that disturbs nothing.
+    Versions,
+}
+
 /// Compares the records of two snapshots, and those that they hold.
 #[derive(Debug)]
 pub struct Diff<'a> {
     sides: [&'a Snapshot; 2],
-    /// Whether they are an old and a new version on one target. See [`Diff::of_versions`].
-    are_versions: bool,
+    kind: Sides,
     /// Whether the members differ, for each pair of nested records that some member has.
     nested: HashMap<[usize; 2], bool>,
 }
@@ -74,7 +87,7 @@ pub fn agree(a: &Snapshot, b: &Snapshot) -> bool {
 
 /// How two records differ, if their bits are counted in the same order and their members have no types.
 pub fn differences(records: [&RecordSnapshot; 2]) -> Vec<Difference<'_>> {
-    Diff { sides: [&Snapshot::default(); 2], are_versions: false, nested: HashMap::new() }.differences(records)
+    Diff { sides: [&Snapshot::default(); 2], kind: Sides::Targets, nested: HashMap::new() }.differences(records)
 }
 
 /// Whether a figure was observed on both sides, and is not the same.
@@ -102,6 +115,10 @@ fn pair_renamed(members: &mut Vec<[Option<&MemberSnapshot>; 2]>) {
     members.retain(|member| member.iter().any(Option::is_some));
 }
 
+fn pair_records(sides: [&Snapshot; 2]) -> Vec<[Option<&RecordSnapshot>; 2]> {
+    pair_up(sides.map(|side| &*side.records), |record| &record.name)
+}
+
 pub(super) fn nested_pair([a, b]: [Option<&MemberSnapshot>; 2]) -> Option<[usize; 2]> {
     Some([a?.nested()?, b?.nested()?])
 }
@@ -109,30 +126,32 @@ pub(super) fn nested_pair([a, b]: [Option<&MemberSnapshot>; 2]) -> Option<[usize
 impl<'a> Diff<'a> {
     /// Compares two snapshots. Records and members are matched by name.
     pub fn of(sides: [&'a Snapshot; 2]) -> Self {
-        let mut diff = Self { sides, are_versions: false, nested: HashMap::new() };
-        if sides.iter().all(|side| !side.nested.is_empty()) {
-            diff.compare_within(diff.records().into_iter().filter_map(|[a, b]| Some([a?, b?])));
-        }
-        diff
+        Self::between(sides, Sides::Targets)
     }
 
-    /// Compares these `records` of an old and a new version on one target, where the same bytes must mean the same.
-    /// So types differ in representation and sign too. A member's name does not count if it keeps its place and type,
-    /// and nor does a new member that disturbs nothing.
-    pub(super) fn of_versions(sides: [&'a Snapshot; 2], records: &[[&'a RecordSnapshot; 2]]) -> Self {
-        let mut diff = Self { sides, are_versions: true, nested: HashMap::new() };
-        diff.compare_within(records.iter().copied());
-        diff
+    /// As [`Diff::of`], for snapshots of any `kind`.
+    pub fn between(sides: [&'a Snapshot; 2], kind: Sides) -> Self {
+        let may_nest = sides.iter().all(|side| !side.nested.is_empty());
+        let records = if may_nest { pair_records(sides) } else { Vec::new() };
+        Self::of_pairs(sides, kind, records.into_iter().filter_map(|[a, b]| Some([a?, b?])))
     }
 
-    fn compare_within(&mut self, records: impl Iterator<Item = [&'a RecordSnapshot; 2]>) {
-        self.compare_nested(records.flat_map(|pair| self.members(pair)).filter_map(nested_pair).collect());
+    /// Compares just these `records` of two snapshots.
+    pub(super) fn of_pairs(
+        sides: [&'a Snapshot; 2],
+        kind: Sides,
+        records: impl IntoIterator<Item = [&'a RecordSnapshot; 2]>,
+    ) -> Self {
+        let mut diff = Self { sides, kind, nested: HashMap::new() };
+        let held = records.into_iter().flat_map(|pair| diff.members(pair)).filter_map(nested_pair).collect();
+        diff.compare_nested(held);
+        diff
     }
 
     /// Every member, on each side that has it.
     pub(super) fn members<'r>(&self, records: [&'r RecordSnapshot; 2]) -> Vec<[Option<&'r MemberSnapshot>; 2]> {
         let mut members = pair_up(records.map(|record| &*record.members), |member| &member.name);
-        if self.are_versions {
+        if self.kind == Sides::Versions {
             pair_renamed(&mut members);
         }
         members
@@ -163,7 +182,7 @@ impl<'a> Diff<'a> {
 
     /// Every record, on each side that has it.
     pub fn records(&self) -> Vec<[Option<&'a RecordSnapshot>; 2]> {
-        pair_up(self.sides.map(|side| &*side.records), |record| &record.name)
+        pair_records(self.sides)
     }
 
     /// The records that differ, or that one side lacks.
@@ -189,7 +208,7 @@ impl<'a> Diff<'a> {
 
     fn member_difference(&self, member: [Option<&MemberSnapshot>; 2]) -> Option<DifferenceKind> {
         let [Some(a), Some(b)] = member else {
-            return (member[0].is_some() || !self.are_versions).then_some(DifferenceKind::Missing);
+            return (member[0].is_some() || self.kind != Sides::Versions).then_some(DifferenceKind::Missing);
         };
         if differs(a.bit_offset, b.bit_offset) {
             Some(DifferenceKind::Offset)
@@ -203,18 +222,23 @@ impl<'a> Diff<'a> {
         } else if a.fault != b.fault {
             a.fault.iter().chain(&b.fault).last().map(|fault| DifferenceKind::Access(fault.kind))
         } else {
-            let inside = self.type_difference([a, b]).is_some() || self.differing_nested(member).is_some();
-            inside.then_some(DifferenceKind::Inside)
+            match self.type_difference([a, b]) {
+                Some(TypeDifference::Representation | TypeDifference::Sign) if self.kind != Sides::Targets => {
+                    Some(DifferenceKind::Type)
+                }
+                Some(_) => Some(DifferenceKind::Inside),
+                None => self.differing_nested(member).map(|_| DifferenceKind::Inside),
+            }
         }
     }
 
     pub(super) fn type_difference(&self, [a, b]: [&MemberSnapshot; 2]) -> Option<TypeDifference> {
         let (a, b): (&MemberType, &MemberType) = (a.ty.as_ref()?, b.ty.as_ref()?);
         match (a.element, b.element) {
-            (Element::Unknown, _) | (_, Element::Unknown) if !self.are_versions => None,
+            (Element::Unknown, _) | (_, Element::Unknown) if self.kind != Sides::Versions => None,
             (one, other) if discriminant(&one) != discriminant(&other) => Some(TypeDifference::Representation),
             _ if a.dimensions != b.dimensions => Some(TypeDifference::Dimensions),
-            (Element::Scalar(a), Element::Scalar(b)) if self.are_versions && !self.is_same_scalar([a, b]) => {
+            (Element::Scalar(a), Element::Scalar(b)) if self.kind != Sides::Targets && !self.is_same_scalar([a, b]) => {
                 let is_sign = a.signed() != b.signed() && a.unsigned().encoding() == b.unsigned().encoding();
                 Some(if is_sign { TypeDifference::Sign } else { TypeDifference::Representation })
             }

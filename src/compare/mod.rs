@@ -6,13 +6,16 @@
 mod changes;
 mod constants;
 mod diff;
-mod join;
 mod line_up;
+mod origin;
 mod snapshot;
 mod types;
+mod version;
 
 pub use changes::{Change, ChangeKind, Changed, changes};
-pub use diff::{Diff, Difference, DifferenceKind, agree, differences};
+pub use diff::{Diff, Difference, DifferenceKind, Sides, agree, differences};
 pub use line_up::line_up;
+pub use origin::Origin;
 pub use snapshot::{AccessFault, AccessKind, MemberSnapshot, RecordSnapshot, Snapshot};
 pub use types::{Element, EnumSnapshot, MemberType, Representation, ScalarType, Shape};
+pub use version::{Definition, Meaning, Numbering, Version};

@@ -1,6 +1,6 @@
 //! What one source says of some records.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -18,8 +18,6 @@ pub struct Snapshot {
     pub nested: Vec<RecordSnapshot>,
     /// The enums that members have, and any others that were asked about.
     pub enums: Vec<EnumSnapshot>,
-    /// Each typedef that is only another name for one of `records`, and the name of that.
-    pub aliases: BTreeMap<String, String>,
 }
 
 /// The layout of one record.

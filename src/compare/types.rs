@@ -83,6 +83,8 @@ pub enum Shape {
 pub struct EnumSnapshot {
     /// `enum` and then its tag, or else its typedef name, or else its first constant in braces.
     pub name: String,
+    /// `sizeof`, if C has a name for it.
+    pub size: Option<Size>,
     /// Its constants and their values, in order.
     pub constants: Vec<(Name, i128)>,
 }
@@ -129,7 +131,9 @@ impl ScalarType {
         (self.representation, self.shape)
     }
 
-    pub(super) fn unsigned(mut self) -> Self {
+    /// The unsigned type of its width, if it is made of integers.
+    #[must_use]
+    pub fn unsigned(mut self) -> Self {
         if let Representation::Integer { signed, .. } = &mut self.representation {
             *signed = false;
         }

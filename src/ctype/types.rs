@@ -70,13 +70,15 @@ spelled_enum! {
     }
 }
 
-/// Type qualifiers. `restrict` changes no layout and is not kept.
+/// Type qualifiers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Qualifiers {
     /// `const`
     pub constant: bool,
     /// `volatile`
     pub volatile: bool,
+    /// `restrict`
+    pub restrict: bool,
     /// `_Atomic` without parentheses.
     pub atomic: bool,
     /// `__unaligned`
@@ -92,6 +94,7 @@ impl std::ops::BitOr for Qualifiers {
         Self {
             constant: self.constant || other.constant,
             volatile: self.volatile || other.volatile,
+            restrict: self.restrict || other.restrict,
             atomic: self.atomic || other.atomic,
             unaligned: self.unaligned || other.unaligned,
             space: self.space.or(other.space),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
 
-use super::{Attribute, EnumId, Location, Name, Pragma, Prototype, Qualifiers, RecordId, Type, TypedefId};
+use super::{Attribute, EnumId, Location, Name, Pragma, Prototype, Qualifiers, RecordId, Size, Type, TypedefId};
 
 /// `struct` or `union`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,6 +56,8 @@ pub struct Member {
     pub ty: Type,
     /// Its width, if it is a bit-field.
     pub width: Option<u32>,
+    /// Whether it is a bit-field whose type says `signed`, itself or in a typedef. C lets a compiler make others unsigned.
+    pub says_signed: bool,
     /// Its attributes.
     pub attributes: Vec<Attribute>,
     /// Where it stands.
@@ -75,7 +77,14 @@ impl Member {
 
     /// A member with no name: an anonymous record, or an unnamed bit-field once it has a width.
     pub fn unnamed(ty: impl Into<Type>) -> Self {
-        Self { name: None, ty: ty.into(), width: None, attributes: Vec::new(), location: Location::default() }
+        Self {
+            name: None,
+            ty: ty.into(),
+            width: None,
+            says_signed: false,
+            attributes: Vec::new(),
+            location: Location::default(),
+        }
     }
 
     /// Whether it is an anonymous struct or union.
@@ -95,6 +104,8 @@ pub struct Enum {
     pub unevaluated: Vec<Name>,
     /// Whether it is signed, if a compiler has told that.
     pub signed: Option<bool>,
+    /// The size that goes with its tag or else its typedef name, if a compiler has told that.
+    pub size: Option<Size>,
     /// All its constants with their final values, if a compiler has told those.
     pub observed: Option<Vec<Enumerator>>,
     /// Where its constants start.

@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::{Header, ReadingError, Shortener, snapshot};
+use super::{Header, Shortener, snapshot};
 use crate::compare::{RecordSnapshot, Snapshot, agree, differences};
 use crate::ctype::{Align, Layout, Measure, Member, RecordId, Size, Subject, Type, Unit};
 use crate::model::Layouts;
+use crate::source::HeaderObservation;
 use crate::source::probe::{Prober, RecordAnswer, RecordQuery, TextError};
-use crate::source::toolchain::{Compiler, Failure};
+use crate::source::toolchain::Failure;
 
 /// Whose word a layout is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -38,14 +39,26 @@ pub struct Corrections {
     failures: HashMap<RecordId, String>,
 }
 
+type Answers = Vec<Result<RecordAnswer, Failure>>;
+
 impl Corrections {
     /// Asks the compiler of `prober` about `subjects` of `header`, whose `text` it reads.
     pub fn ask(header: &mut Header, text: &[u8], subjects: &[Subject], prober: &Prober) -> Result<Self, TextError> {
         let (unit, queries) = queries(header, subjects);
         let answers = prober.ask_each(text, &unit, &queries)?;
+        Self::adopt(header, &queries, answers, prober)
+    }
+
+    /// Corrects what `header` says itself, and gives the other corrections.
+    fn adopt(
+        header: &mut Header,
+        queries: &[RecordQuery],
+        answers: Answers,
+        prober: &Prober,
+    ) -> Result<Self, TextError> {
         // It changes nothing that the reader does.
         header.abi.byte_order = answers.iter().flatten().next().map_or(header.abi.byte_order, |it| it.byte_order);
-        let corrections = Self::of(header, &queries, answers, prober).map_err(TextError::Probe)?;
+        let corrections = Self::of(header, queries, answers, prober).map_err(TextError::Probe)?;
         for (record, name, lengths) in &corrections.lengths {
             set_lengths(&mut header.unit, *record, name, lengths);
         }
@@ -62,12 +75,7 @@ impl Corrections {
         corrections.is_some_and(|it| it.differing.is_empty() && it.failures.is_empty())
     }
 
-    fn of(
-        header: &Header,
-        queries: &[RecordQuery],
-        answers: Vec<Result<RecordAnswer, Failure>>,
-        prober: &Prober,
-    ) -> Result<Self, Failure> {
+    fn of(header: &Header, queries: &[RecordQuery], answers: Answers, prober: &Prober) -> Result<Self, Failure> {
         let (unit, model, mut corrections) = (&header.unit, header.layouts(), Self::default());
         let mut huge = Vec::new();
         for (&RecordQuery { subject, bit_fields, .. }, answer) in queries.iter().zip(answers) {
@@ -152,19 +160,22 @@ impl Corrections {
 }
 
 impl Header {
-    /// `subjects` with their members' types and the records that they hold, as `compiler` lays out its `text`.
-    pub fn confirmed_snapshot(
+    /// What the compiler of `prober` makes of `subjects` in its `text`. From the same run it gives them with their
+    /// members' types and the records that they hold.
+    pub fn observe_with_types(
         &self,
         text: &[u8],
         subjects: &[Subject],
-        compiler: &Compiler,
-    ) -> Result<Snapshot, ReadingError> {
-        let (mut header, prober) = (self.clone(), Prober::untried(compiler.with_flags(&self.compiler_flags))?);
-        let corrections = Corrections::ask(&mut header, text, subjects, &prober)
-            .map_err(|error| ReadingError::of_text(self.name(), error))?;
+        prober: &Prober,
+    ) -> Result<(HeaderObservation, Snapshot), TextError> {
+        let (mut header, prober) = (self.clone(), prober.with_flags(&self.compiler_flags));
+        let (unit, queries) = queries(self, subjects);
+        let answers = prober.ask_about_header(text, &unit, &queries)?;
+        let observation = answers.observation(&self.unit, subjects);
+        let corrections = Corrections::adopt(&mut header, &queries, answers.answers, &prober)?;
         let mut layouts = header.layouts();
         corrections.apply(&header.unit, &mut layouts);
-        Ok(snapshot::of(&header.unit, &layouts, subjects, &[]))
+        Ok((observation, snapshot::of(&header.unit, &layouts, subjects, &[])))
     }
 }
 

@@ -1,13 +1,13 @@
-//! Has the compiler confirm what no layout shows: enum constants, the signs that C leaves to it, and the format of
-//! `long double`.
+//! Has the compiler confirm what no layout shows: the constants and sizes of enums, the signs that C leaves to it, and
+//! the format of `long double`.
 //!
 //! The reader's values go into the probe as claims, which compile only if they are true. So the compiler is started
 //! once more only where the reader is wrong or has no value.
 
-use super::snapshot::{Held, constants, first_typedefs};
+use super::snapshot::{Held, NamedEnum, constants, first_typedefs};
 use super::{Header, Reading, ReadingError, Selection};
 use crate::abi::WideFloat;
-use crate::ctype::{Enum, EnumId, Enumerator, Name, Scalar, Subject, Type};
+use crate::ctype::{Enum, EnumId, Enumerator, Name, Scalar, Size, Subject, Type};
 use crate::source::probe::Prober;
 use crate::source::toolchain::Failure;
 
@@ -17,6 +17,15 @@ const SHIFTS: [u32; 4] = [0, 16, 32, 48];
 /// Defines `LS_DIGITS` as the precision of `long double`, or as 0 if the compiler does not tell it.
 const DIGITS: &str =
     "\n\n#ifdef __LDBL_MANT_DIG__\n#define LS_DIGITS __LDBL_MANT_DIG__\n#else\n#define LS_DIGITS 0\n#endif\n";
+/// Defines `LS_PLAIN` as whether a plain `int` bit-field is signed, or as 2 unless the compiler is GCC. Only there can a
+/// flag change that, and only there does a bit-field have a type of its own for a constant expression to ask.
+const PLAIN: &str = "#if defined __GNUC__ && !defined __clang__ && !defined __PCC__ && !defined __TINYC__
+struct ls_plain { int ls_bits : 2; };
+#define LS_PLAIN ((__typeof__(((void)0, ((struct ls_plain *)0)->ls_bits)))-1 < 0)
+#else
+#define LS_PLAIN 2
+#endif
+";
 /// The precision of each format. A `long double` with 53 bits or fewer has none of them.
 const PRECISIONS: [(WideFloat, u64); 4] =
     [(WideFloat::X87, 64), (WideFloat::M68k, 64), (WideFloat::DoubleDouble, 106), (WideFloat::Binary128, 113)];
@@ -27,11 +36,13 @@ pub(super) struct Constants {
     values: Vec<(EnumId, Name, Option<i128>)>,
     /// The types whose sign is asked for, and how C names each.
     signs: Vec<(Type, String)>,
+    /// The enums whose size is asked for.
+    sizes: Vec<NamedEnum>,
 }
 
 impl Header {
     /// The enums that are defined in the files of `selection`. Of the system's files, only those of `subjects` count.
-    pub fn enums(&self, selection: &Selection, subjects: &[Subject]) -> Vec<EnumId> {
+    fn enums(&self, selection: &Selection, subjects: &[Subject]) -> Vec<EnumId> {
         let mut files = self.selected_files(selection);
         files.iter_mut().zip(&self.system_files).for_each(|(is_taken, is_system)| *is_taken &= !is_system);
         subjects.iter().for_each(|subject| files[self.unit[subject.record].location.file as usize] = true);
@@ -40,6 +51,11 @@ impl Header {
             enumerators.len() + unevaluated.len() > 0 && files[location.file as usize]
         };
         (0..self.unit.enums.len()).map(EnumId::from_index).filter(is_taken).collect()
+    }
+
+    /// Those of them that are wanted though no member has them, which is none if records are asked for by name.
+    pub fn selected_enums(&self, selection: &Selection, subjects: &[Subject]) -> Vec<EnumId> {
+        if selection.patterns.is_empty() { self.enums(selection, subjects) } else { Vec::new() }
     }
 
     /// All the enums that the compiler is asked about with `subjects`, apart from those that these hold.
@@ -63,32 +79,30 @@ impl Reading<'_> {
 
 impl Constants {
     pub fn of(header: &Header, subjects: &[Subject]) -> Self {
-        let (unit, mut held) = (&header.unit, Held::by(&header.unit, subjects).enums);
-        held.sort_unstable();
-        held.dedup();
+        let (unit, held) = (&header.unit, Held::by(&header.unit, subjects).with_enums(&[]));
         let typedefs = first_typedefs(unit);
-        let named = held.iter().filter_map(|&id| {
-            let plain = typedefs.get(&Type::Enum(id)).filter(|it| it.ty == id.into() && it.attributes.is_empty());
-            let typedef = || Some(plain?.name.to_string());
-            Some((id.into(), unit[id].tag.as_ref().map(|tag| format!("enum {tag}")).or_else(typedef)?))
-        });
-        let signs = named.chain([(Scalar::Char.into(), "char".to_owned())]).collect();
-        let mut enums = [held, header.every_enum(subjects)].concat();
-        enums.sort_unstable();
-        enums.dedup();
+        let named = |&id: &EnumId| NamedEnum::of(unit, id, &typedefs);
+        let is_plain = |it: &NamedEnum| match it.ty {
+            Type::Typedef(id) => unit[id].ty == it.id.into() && unit[id].attributes.is_empty(),
+            _ => true,
+        };
+        let signs = held.enums.iter().filter_map(named).filter(is_plain).map(|it| (it.id.into(), it.name));
+        let signs = signs.chain([(Scalar::Char.into(), "char".to_owned())]).collect();
+        let enums = held.with_enums(&header.every_enum(subjects)).enums;
+        let sizes = enums.iter().filter_map(named).collect();
         let model = header.layouts();
         let values = enums.into_iter().flat_map(|id| {
             let known = constants(unit, &model, id).into_iter().map(move |(name, value)| (id, name, Some(value)));
             known.chain(unit[id].unevaluated.iter().map(move |name| (id, name.clone(), None)))
         });
-        Self { values: values.collect(), signs }
+        Self { values: values.collect(), signs, sizes }
     }
 
     /// What goes between the header and the questions. A macro may have the name of a constant or an enum.
     fn prelude(&self) -> String {
-        let types = self.signs.iter().map(|(_, name)| name.trim_start_matches("enum "));
+        let types = self.sizes.iter().map(|it| it.name.trim_start_matches("enum "));
         let names = self.values.iter().map(|(_, name, _)| &**name).chain(types).filter(|&name| name != "defined");
-        names.fold(DIGITS.to_owned(), |text, name| text + "#undef " + name + "\n")
+        names.fold([DIGITS, PLAIN].concat(), |text, name| text + "#undef " + name + "\n")
     }
 
     /// A text that compiles after the header if the reader is right. None if it lacks a value.
@@ -103,7 +117,11 @@ impl Constants {
         });
         let format = PRECISIONS.iter().find(|(format, _)| *format == header.abi.long_double_format);
         let format = format.map(|(_, digits)| format!("(LS_DIGITS<=53||LS_DIGITS=={digits})"));
-        let claims = signs.chain(values).chain([format]).collect::<Option<Vec<_>>>()?;
+        let plain = format!("LS_PLAIN!={}", u8::from(header.abi.bit_fields_unsigned));
+        let model = header.layouts();
+        let sizes =
+            self.sizes.iter().map(|it| Some(format!("sizeof({})=={}", it.name, it.size(&header.unit, &model)?)));
+        let claims = signs.chain(values).chain(sizes).chain([format, Some(plain)]).collect::<Option<Vec<_>>>()?;
         // Compilers limit the depth of an expression.
         let arrays = claims.chunks(16).enumerate();
         let arrays =
@@ -111,20 +129,27 @@ impl Constants {
         Some(self.prelude() + &String::from_iter(arrays))
     }
 
-    /// Gives `header` the values and signs that the compiler finds in its `text`.
+    /// Gives `header` the values, sizes and signs that the compiler finds in its `text`.
     pub fn correct(&self, header: &mut Header, text: &[u8], prober: &Prober) -> Result<(), Failure> {
         let mut expressions: Vec<_> = self.signs.iter().map(|(_, name)| format!("({name})-1<0")).collect();
         for (_, name, _) in &self.values {
             expressions.push(format!("{name}<0"));
             expressions.extend(SHIFTS.map(|shift| format!("(unsigned long long){name}>>{shift}&65535")));
         }
-        expressions.push("LS_DIGITS".to_owned());
+        expressions.extend(self.sizes.iter().map(|it| format!("sizeof({})", it.name)));
+        expressions.extend(["LS_PLAIN", "LS_DIGITS"].map(str::to_owned));
         let text = [text, self.prelude().as_bytes()].concat();
         let answers = prober.values_after(&text, &header.unit, &expressions)?;
-        let formats = PRECISIONS.iter().filter(|(_, digits)| Some(digits) == answers.last()).map(|&(format, _)| format);
+        let (answers, &[plain, precision]) = answers.split_last_chunk().expect("each expression has an answer");
+        header.abi.bit_fields_unsigned = if plain < 2 { plain == 0 } else { header.abi.bit_fields_unsigned };
+        let formats = PRECISIONS.iter().filter(|&&(_, digits)| digits == precision).map(|&(format, _)| format);
         let expected = header.abi.long_double_format;
         header.abi.long_double_format = formats.min_by_key(|&format| format != expected).unwrap_or(expected);
-        let (signs, values) = answers.split_at(self.signs.len());
+        let (signs, rest) = answers.split_at(self.signs.len());
+        let (values, sizes) = rest.split_at(rest.len() - self.sizes.len());
+        for (named, &size) in self.sizes.iter().zip(sizes) {
+            header.unit[named.id].size = Some(Size::from_bytes(size));
+        }
         for ((ty, _), &sign) in self.signs.iter().zip(signs) {
             match *ty {
                 Type::Enum(id) => header.unit[id].signed = Some(sign != 0),

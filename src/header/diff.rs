@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Authority, HeaderLayouts, LaidOut, snapshot};
 use crate::abi::{Abi, Change};
-use crate::compare::{Diff, DifferenceKind, RecordSnapshot, Snapshot};
+use crate::compare::{Diff, DifferenceKind, RecordSnapshot, Sides, Snapshot};
 use crate::learn::Causes;
 use crate::model::Layouts;
 
@@ -43,10 +43,14 @@ pub fn differing(sides: [&HeaderLayouts; 2], wanted: impl Fn(&str) -> bool) -> H
 }
 
 /// How and why they differ, and how many were compared.
-pub fn diff<'a>(sides: [&'a HeaderLayouts; 2], wanted: impl Fn(&str) -> bool) -> (Vec<RecordDiff<'a>>, usize) {
+pub fn diff<'a>(
+    sides: [&'a HeaderLayouts; 2],
+    kind: Sides,
+    wanted: impl Fn(&str) -> bool,
+) -> (Vec<RecordDiff<'a>>, usize) {
     let (records, snapshots) = compared(sides, wanted);
     let by_name = records.map(|records| HashMap::<_, _>::from_iter(records.into_iter().map(|it| (&it.name, it))));
-    let diff = Diff::of(snapshots.each_ref());
+    let diff = Diff::between(snapshots.each_ref(), kind);
     let mut found: Vec<_> = (diff.differing())
         .map(|pair| RecordDiff {
             records: [0, 1].map(|side| Some(by_name[side][&pair[side]?.name])),
@@ -54,7 +58,7 @@ pub fn diff<'a>(sides: [&'a HeaderLayouts; 2], wanted: impl Fn(&str) -> bool) ->
             cause: None,
         })
         .collect();
-    find_causes(sides, &snapshots[1], &mut found);
+    find_causes(sides, kind, &snapshots[1], &mut found);
     (found, diff.records().len())
 }
 
@@ -83,7 +87,7 @@ fn leading_differences<'a>(
 type FirstDifferences = HashMap<String, Option<(usize, DifferenceKind)>>;
 
 /// A change that makes a whole record agree is its cause. Failing that, one that removes its first difference is.
-fn find_causes([a, b]: [&HeaderLayouts; 2], second: &Snapshot, found: &mut [RecordDiff]) {
+fn find_causes([a, b]: [&HeaderLayouts; 2], kind: Sides, second: &Snapshot, found: &mut [RecordDiff]) {
     // Parameters say nothing of what the model does not predict, nor of a typedef that names another record.
     let predicted = |RecordDiff { records, .. }: &&RecordDiff| {
         let (Some(first), Some(second)) = (records[0], records[1]) else { return false };
@@ -94,7 +98,7 @@ fn find_causes([a, b]: [&HeaderLayouts; 2], second: &Snapshot, found: &mut [Reco
     let subjects: Vec<_> = found.iter().filter(predicted).filter_map(|it| Some(it.records[0]?.subject)).collect();
     let under = |abi: &Abi| -> FirstDifferences {
         let first = snapshot::of(a.unit, &Layouts::of(a.unit, abi), &subjects, &[]);
-        let diff = Diff::of([&first, second]);
+        let diff = Diff::between([&first, second], kind);
         let place = |pair: [&RecordSnapshot; 2]| {
             let difference = *diff.differences(pair).first()?;
             let index = pair[1].members.iter().position(|member| Some(&*member.name) == difference.member_name());

@@ -2,11 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::io;
+use std::ops::Range;
 use std::path::{self, Path, PathBuf};
+#[cfg(feature = "harness")]
+use std::sync::{Arc, atomic::AtomicBool};
 
+use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ReadError;
+use crate::abi::Family;
 use crate::input;
 use crate::syntax::Stage;
 
@@ -23,12 +28,19 @@ pub struct SourceFile {
     /// Its absolute path, if a compiler can read it again from there.
     pub(super) path: Option<PathBuf>,
     /// The folder of a file that a compiler cannot read itself, since it is in UTF-16.
-    #[cfg_attr(not(feature = "harness"), allow(dead_code))]
     folder: Option<PathBuf>,
     text: Vec<u8>,
-    /// Whether a build compiles it. Its text is then left for the compiler to read.
-    #[cfg_attr(not(feature = "harness"), allow(dead_code))]
-    pub(super) is_unit: bool,
+    /// What it shares with the other units, if a build compiles it. Its text is then left for the compiler to read.
+    #[cfg(feature = "harness")]
+    pub(super) build: Option<Arc<UnitHints>>,
+}
+
+/// What one unit of a build tells of the others. It only saves time.
+#[cfg(feature = "harness")]
+#[derive(Debug, Default)]
+pub(super) struct UnitHints {
+    /// Whether one had a [pragma that needs the macros](has_macros_in_pragmas).
+    pub needs_macros: AtomicBool,
 }
 
 impl SourceFile {
@@ -36,13 +48,20 @@ impl SourceFile {
     pub fn new(name: &str, text: &[u8]) -> Result<Self, ReadError> {
         let text = input::decode(text);
         check(name, &text)?;
-        Ok(Self { name: name.to_owned(), path: None, folder: None, text, is_unit: false })
+        Ok(Self {
+            name: name.to_owned(),
+            path: None,
+            folder: None,
+            text,
+            #[cfg(feature = "harness")]
+            build: None,
+        })
     }
 
     /// The file at an absolute `path` that a build compiles.
     #[cfg(feature = "cli")]
-    pub(super) fn of_unit(name: String, path: PathBuf) -> Self {
-        Self { name, path: Some(path), folder: None, text: Vec::new(), is_unit: true }
+    pub(super) fn of_unit(name: String, path: PathBuf, hints: Arc<UnitHints>) -> Self {
+        Self { name, path: Some(path), folder: None, text: Vec::new(), build: Some(hints) }
     }
 
     /// Reads a file, or standard input if `path` is `-`.
@@ -103,11 +122,11 @@ impl SourceFile {
     }
 
     /// The flag with which a compiler of this family finds what an [`inclusion`](Self::inclusion) includes.
-    #[cfg(feature = "harness")]
-    pub(super) fn include_flag(&self, family: crate::abi::Family) -> Option<String> {
-        use crate::abi::Family::{Clang, Gcc};
+    pub fn include_flag(&self, family: Family) -> Option<String> {
         match &self.folder {
-            Some(folder) if matches!(family, Gcc | Clang) => Some(format!("-iquote{}", folder.display())),
+            Some(folder) if matches!(family, Family::Gcc | Family::Clang) => {
+                Some(format!("-iquote{}", folder.display()))
+            }
             Some(folder) => Some(format!("-I{}", folder.display())),
             // A text that is in no file includes from the current folder.
             None => self.path.is_none().then(|| "-I.".to_owned()),
@@ -135,27 +154,49 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').filter(|word| !word.is_empty())
 }
 
+/// The words of the pragmas that bear on layout, in a preprocessed text.
+fn layout_pragmas(text: &[u8]) -> impl Iterator<Item = impl Iterator<Item = &[u8]>> {
+    let lines = memmem::find_iter(text, b"#pragma ").map(|start| &text[start..]);
+    let lines = lines.map(|rest| &rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())]);
+    lines.filter(|line| matches!(words(line).nth(1), Some(b"pack" | b"options" | b"align" | b"ms_struct"))).map(words)
+}
+
+/// Whether a preprocessed text may need the definitions of its macros, since `-E` expands none in a pragma.
+#[cfg(feature = "harness")]
+pub(super) fn has_macros_in_pragmas(text: &[u8]) -> bool {
+    let mut arguments = layout_pragmas(text).flat_map(|words| words.skip(2));
+    arguments.any(|word| !word[0].is_ascii_digit() && word != b"push" && word != b"pop")
+}
+
 /// A preprocessed text must not be expanded again, so it keeps only the macros that its layout pragmas lead to.
 pub(super) fn without_macros(text: &[u8]) -> Vec<u8> {
-    let lines = || text.split(|&byte| byte == b'\n');
-    let is_layout_pragma = |line: &&[u8]| {
-        line.starts_with(b"#pragma ")
-            && matches!(words(line).nth(1), Some(b"pack" | b"options" | b"align" | b"ms_struct"))
-    };
-    let mut waiting: Vec<_> = lines().filter(is_layout_pragma).flat_map(words).collect();
+    let starts = [0].into_iter().chain(memmem::find_iter(text, b"\n#").map(|end| end + 1));
+    let line = |start: usize| start..memchr::memchr(b'\n', &text[start..]).map_or(text.len(), |length| start + length);
+    let is_of_macro =
+        |line: &Range<usize>| [&b"#define "[..], b"#undef "].iter().any(|it| text[line.clone()].starts_with(it));
+    let lines = Vec::from_iter(starts.map(line).filter(is_of_macro));
+    let mut waiting = Vec::from_iter(layout_pragmas(text).flatten());
     let (mut needed, mut definitions) = (FxHashSet::default(), FxHashMap::<_, Vec<_>>::default());
-    for line in lines().filter(|line| line.starts_with(b"#define ")) {
+    for line in lines.iter().filter(|_| !waiting.is_empty()).map(|line| &text[line.clone()]) {
         definitions.entry(words(line).nth(1)).or_default().push(line);
     }
     while let Some(name) = waiting.pop() {
         needed.insert(name);
         waiting.extend(definitions.remove(&Some(name)).into_iter().flatten().flat_map(words));
     }
-    let is_needless = |line: &[u8]| {
-        (line.starts_with(b"#define ") || line.starts_with(b"#undef "))
-            && words(line).nth(1).is_some_and(|name| !needed.contains(name))
-    };
-    lines().flat_map(|line| [if is_needless(line) { &[] } else { line }, b"\n"]).collect::<Vec<_>>().concat()
+    let is_needless = |line: &Range<usize>| words(&text[line.clone()]).nth(1).is_some_and(|it| !needed.contains(it));
+    without(text, lines.into_iter().filter(is_needless))
+}
+
+/// `text` without these parts, which are in order of their starts.
+pub(super) fn without(text: &[u8], cuts: impl IntoIterator<Item = Range<usize>>) -> Vec<u8> {
+    let (mut kept, mut position) = (Vec::new(), 0);
+    for cut in cuts {
+        kept.extend_from_slice(text.get(position..cut.start).unwrap_or_default());
+        position = position.max(cut.end);
+    }
+    kept.extend_from_slice(text.get(position..).unwrap_or_default());
+    kept
 }
 
 /// Refuses a decoded `text` that cannot be C at all.

@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::measurer::ModelMeasurer;
-use super::{Header, Selection, file, name_matches};
+use super::{Header, Selection, name_matches};
 use crate::ctype::{Name, Prototype, Unit};
-use crate::input;
 use crate::reduce::Slicer;
-use crate::syntax::{Function, Stage, parse_functions};
+use crate::syntax::Function;
 
 /// A function of a header.
 pub struct Declared {
@@ -24,13 +22,7 @@ impl Header {
     ///
     /// `source` is the text that the header was read from.
     pub(crate) fn functions(&self, source: &[u8], selection: &Selection) -> Vec<Declared> {
-        let source = &input::decode(source);
-        let (text, stage) = match &self.preprocessed {
-            Some(text) => (&text[..], Stage::Preprocessed),
-            None => (&source[..], file::stage(self.name(), source)),
-        };
-        let (unit, mut functions) =
-            parse_functions(&self.read_as, text, stage, &self.abi, &mut ModelMeasurer::new(&self.abi));
+        let (unit, mut functions) = self.prototypes(source);
         let Selection { all, patterns, folders } = selection;
         let records: HashSet<_> = self.selected(selection).into_iter().map(|subject| subject.record).collect();
         let passes_record = |prototype: &Prototype| {

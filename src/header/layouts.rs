@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use super::{Authority, Reading, Reordered, snapshot};
-use crate::compare::Snapshot;
-use crate::ctype::{Bits, EnumId, RecordId, RecordKind, Subject, Type, Unit};
+use crate::compare::{ScalarType, Snapshot};
+use crate::ctype::{Bits, EnumId, Member, RecordId, RecordKind, Subject, Type, Unit};
 use crate::model::{Layouts, Measure, Placement, RecordLayout, RuleFamily};
 
 const LAID_OUT: &str = "a record that has a layout holds only records that have one";
@@ -91,6 +91,11 @@ impl<'a> HeaderLayouts<'a> {
     /// All its records with their members' types, and how those are spelled.
     pub fn spelled_snapshot(&self) -> Snapshot {
         snapshot::spelled(self.unit, &self.layouts, &Vec::from_iter(self.records.iter().map(|it| it.subject)))
+    }
+
+    /// The scalar that a member is, or is an array of.
+    pub fn scalar_of(&self, member: &Member, placement: &Placement) -> Option<ScalarType> {
+        snapshot::scalar_of(self.unit, &self.layouts, member, placement)
     }
 
     /// For each typedef that only gives one of the chosen records another name, the name of that record.

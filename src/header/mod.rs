@@ -60,7 +60,7 @@ pub(crate) use {
     diff::{RecordDiff, diff, differing},
     functions::Declared,
     layouts::{HeaderLayouts, LaidOut, RecordError},
-    project::{Build, side_by_side},
+    project::{Build, Wanted, side_by_side},
     reading::{Reader, Reading, ReadingError},
     reorder::Reordered,
     shortened::Shortener,
@@ -70,11 +70,13 @@ pub(crate) use {
 use std::collections::HashSet;
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::abi::Abi;
 use crate::compare::agree;
 use crate::ctype::{Location, RecordId, Subject, Unit};
 use crate::model::{LayoutError, Layouts};
-use crate::syntax::{self, Initialiser, Note, Stage, SyntaxError};
+use crate::syntax::{self, Function, Initialiser, Note, Stage, Surroundings, SyntaxError};
 use measurer::ModelMeasurer;
 
 /// The declarations of one translation unit, as one target sees them.
@@ -98,6 +100,8 @@ pub struct Header {
     code: Vec<Range<usize>>,
     /// Where its last definition of a type ends.
     types_end: usize,
+    /// What stands around each record that a declaration of file scope defines.
+    surroundings: FxHashMap<RecordId, Surroundings>,
     /// Whether it is a translation unit of a build.
     pub(crate) is_unit: bool,
     /// The records that a missing C library could change.
@@ -110,7 +114,6 @@ pub struct Header {
     system_files: Vec<bool>,
     text_notes: Vec<Note>,
     /// The name under which its text was read. Only with that does a second reading number the files alike.
-    #[cfg(feature = "cli")]
     read_as: String,
 }
 
@@ -146,13 +149,13 @@ impl Header {
             system_functions: parsed.system_functions,
             code: parsed.code,
             types_end: parsed.types_end,
+            surroundings: parsed.surroundings,
             is_unit: false,
             library_records: HashSet::new(),
             stand_in_files: HashSet::new(),
             own_files: parsed.own_files,
             system_files: parsed.system_files,
             text_notes: parsed.notes,
-            #[cfg(feature = "cli")]
             read_as: name.to_owned(),
         })
     }
@@ -184,18 +187,28 @@ impl Header {
         let (text, code) = (self.preprocessed.as_ref()?, self.code.iter().filter(|_| self.is_unit));
         let mut cuts = Vec::from_iter(self.system_functions.iter().chain(code));
         cuts.sort_by_key(|cut| cut.start);
-        let (mut kept, mut position) = (Vec::new(), 0);
-        for cut in cuts {
-            kept.extend(text.get(position..cut.start));
-            position = position.max(cut.end);
-        }
-        kept.extend(text.get(position..));
-        Some(file::without_macros(&kept.concat()))
+        Some(file::without_macros(&file::without(text, cuts.into_iter().cloned())))
     }
 
     /// Its preprocessed text without the macros, as far as its last type, if it was preprocessed.
     pub fn text_to_last_type(&self) -> Option<Vec<u8>> {
         Some(file::without_macros(self.preprocessed.as_ref()?.get(..self.types_end)?))
+    }
+
+    /// What stands before and after the definition of a record, if a declaration of file scope has that. For
+    /// `typedef struct { … } point, *line;` it is `typedef ` and ` point, *line;`.
+    pub fn surroundings(&self, id: RecordId) -> Option<[&str; 2]> {
+        self.surroundings.get(&id).map(|Surroundings { before, after }| [before, after].map(|text| &**text))
+    }
+
+    /// Reads it again for its functions, and gives them with the unit that they refer to. `source` is its text.
+    pub fn prototypes(&self, source: &[u8]) -> (Unit, Vec<Function>) {
+        let source = &crate::input::decode(source);
+        let (text, stage) = match &self.preprocessed {
+            Some(text) => (&text[..], Stage::Preprocessed),
+            None => (&source[..], file::stage(self.name(), source)),
+        };
+        syntax::parse_functions(&self.read_as, text, stage, &self.abi, &mut ModelMeasurer::new(&self.abi))
     }
 
     /// Says where and why a record has no layout.

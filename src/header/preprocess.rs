@@ -4,9 +4,11 @@ use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::Ordering;
 
 use memchr::memmem;
 
+use super::file::UnitHints;
 use super::library::{self, Form, MissingLibrary};
 use super::{Header, ReadError, SourceFile, file};
 use crate::abi::{Abi, Family};
@@ -75,7 +77,8 @@ impl Header {
         let is_plain =
             |flag: &str| PLAIN_FLAGS.iter().any(|start| flag.starts_with(start)) && !flag.starts_with("-Wp,");
         let is_flag = |word: &&str| word.starts_with(['-', '@']) || word.starts_with("/D") || word.starts_with("/FI");
-        if source.is_preprocessed() || source.is_unit || !command.compiler_flags().filter(is_flag).all(is_plain) {
+        if source.is_preprocessed() || source.build.is_some() || !command.compiler_flags().filter(is_flag).all(is_plain)
+        {
             return Ok(None);
         }
         match Self::parse(source.name(), source.text(), abi) {
@@ -141,10 +144,8 @@ impl Preprocessor<'_> {
     /// Only a compiler that has no C library gets a second try, so that no error of the header's own is hidden.
     fn read(&self) -> Result<Header, LoadError> {
         // Whichever library a build's flags lead to is the one that it uses.
-        if self.source.is_unit {
-            // GCC is quicker if it need not be able to say which macro a token came from.
-            let is_gcc = self.compiler.identity().family == Family::Gcc;
-            return Ok(self.read_with(Vec::from_iter(is_gcc.then(|| "-ftrack-macro-expansion=0".to_owned())))??);
+        if let Some(hints) = &self.source.build {
+            return self.read_unit(hints);
         }
         if let Some(library) = MissingLibrary::known(self.compiler) {
             return self.read_without(&library);
@@ -160,6 +161,21 @@ impl Preprocessor<'_> {
             Some(library) => self.read_without(&library),
             None => Err(self.explain(refusal).into()),
         }
+    }
+
+    /// Few builds need their macros' definitions, which are a quarter of the text.
+    fn read_unit(&self, hints: &UnitHints) -> Result<Header, LoadError> {
+        // GCC is quicker if it need not be able to say which macro a token came from.
+        let is_gcc = self.compiler.identity().family == Family::Gcc;
+        let flags = Vec::from_iter(is_gcc.then(|| "-ftrack-macro-expansion=0".to_owned()));
+        if !hints.needs_macros.load(Ordering::Relaxed) {
+            let output = self.run_with(flags.clone(), &[])?.map_err(|refusal| self.explain(refusal))?;
+            if !file::has_macros_in_pragmas(&output.text) {
+                return Ok(self.parse(output)?);
+            }
+            hints.needs_macros.store(true, Ordering::Relaxed);
+        }
+        Ok(self.read_with(flags)??)
     }
 
     fn read_without(&self, library: &MissingLibrary) -> Result<Header, LoadError> {
@@ -188,15 +204,22 @@ impl Preprocessor<'_> {
         Ok(self.run(flags)?.map_err(|refusal| self.explain(refusal)).and_then(|output| self.parse(output)))
     }
 
-    fn run(&self, mut flags: Vec<String>) -> Result<Result<Output, Refusal>, LoadError> {
-        flags.extend(self.source.include_flag(self.compiler.identity().family));
+    fn run(&self, flags: Vec<String>) -> Result<Result<Output, Refusal>, LoadError> {
         // The definitions are for `#pragma pack`, in which `-E` expands no macro.
-        let all = Vec::from_iter(flags.iter().map(String::as_str).chain(["-dD", "-w"]));
+        self.run_with(flags, &["-dD"])
+    }
+
+    /// `flags` are needed to compile the header too, and `own` only to preprocess it.
+    fn run_with(&self, mut flags: Vec<String>, own: &[&str]) -> Result<Result<Output, Refusal>, LoadError> {
+        flags.extend(self.source.include_flag(self.compiler.identity().family));
+        let all = Vec::from_iter(flags.iter().map(String::as_str).chain(own.iter().copied()).chain(["-w"]));
         Ok(match self.compiler.preprocess(&self.source.inclusion(), &all) {
-            Ok(text) => match (!self.source.is_unit).then(|| library::foreign_file(&text, self.compiler)).flatten() {
-                Some(file) => Err(Refusal::Foreign(file)),
-                None => Ok(Output { text, flags }),
-            },
+            Ok(text) => {
+                match self.source.build.is_none().then(|| library::foreign_file(&text, self.compiler)).flatten() {
+                    Some(file) => Err(Refusal::Foreign(file)),
+                    None => Ok(Output { text, flags }),
+                }
+            }
             Err(Failure::Rejected(messages)) => Err(Refusal::Rejected(messages)),
             Err(failure) => return Err(self.broken(failure)),
         })

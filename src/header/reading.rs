@@ -1,6 +1,6 @@
 //! Reads headers for one target, and has its compiler confirm their layouts if it is installed.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -8,10 +8,10 @@ use super::confirm::Corrections;
 use super::constants::Constants;
 use super::project::Project;
 use super::{Header, LoadError, SourceFile};
-use crate::abi::{Abi, Target, Version, flag_matches};
-use crate::ctype::Subject;
+use crate::abi::{Abi, Target, Version};
+use crate::ctype::{Subject, Type};
 use crate::source::probe::{Prober, TextError};
-use crate::source::toolchain::{CommandLine, Compiler, Failure, Launcher, Overrides, ToolError};
+use crate::source::toolchain::{CommandLine, Compiler, Failure, Launcher, Overrides, ToolError, is_among};
 
 /// Why a header cannot be read for a target.
 #[derive(Debug, thiserror::Error)]
@@ -67,6 +67,8 @@ pub struct Reading<'a> {
     pub header: Header,
     /// The records that were chosen.
     pub subjects: Vec<Subject>,
+    /// For each of those and each enum, the later units of a build that have the same definition.
+    pub repeats: HashMap<Type, Vec<&'a SourceFile>>,
     /// None if no compiler was asked, or it rejects the text.
     pub corrections: Option<Corrections>,
     /// Why the compiler did not tell the signs and enum constants, if it failed on those alone.
@@ -129,11 +131,6 @@ impl<'a> Reader<'a> {
         self.prober.as_ref().map(|prober| prober.compiler().identity().to_string())
     }
 
-    /// Whether the target's command has this flag.
-    pub fn has_flag(&self, flag: &str) -> bool {
-        self.command.words().iter().any(|word| word == flag)
-    }
-
     /// Reads `file`, and lays out the records that `choose` takes from it.
     pub fn read(
         &'a self,
@@ -143,13 +140,17 @@ impl<'a> Reader<'a> {
         if let Some(project) = &self.project {
             return project.read(self, file, choose);
         }
-        let reading = self.unconfirmed(file)?;
-        Reading { subjects: choose(&reading.header), ..reading }.confirmed()
+        self.unconfirmed(file)?.with_subjects(choose)
+    }
+
+    /// The declarations of `file`.
+    pub(super) fn header(&self, file: &SourceFile) -> Result<Header, LoadError> {
+        Header::read(file, &self.abi, &self.command, || self.compiler.as_ref().map_err(Clone::clone))
     }
 
     /// Reads `file`, and chooses no record yet.
     pub(super) fn unconfirmed(&'a self, file: &'a SourceFile) -> Result<Reading<'a>, ReadingError> {
-        let header = Header::read(file, &self.abi, &self.command, || self.compiler.as_ref().map_err(Clone::clone))?;
+        let header = self.header(file)?;
         let errors = header.failed_assertions.iter().map(ToString::to_string).collect();
         Ok(Reading { header, errors, ..self.nothing(file) })
     }
@@ -170,6 +171,7 @@ impl<'a> Reader<'a> {
             file,
             header,
             subjects: Vec::new(),
+            repeats: HashMap::new(),
             corrections: None,
             unconfirmed_constants: None,
             errors: Vec::new(),
@@ -188,16 +190,20 @@ impl Reading<'_> {
         self.reader.prober.as_ref().map(|prober| prober.with_flags(&flags))
     }
 
-    /// It with the compiler's word on its subjects, if a compiler is to be asked.
-    pub(super) fn confirmed(mut self) -> Result<Self, ReadingError> {
-        if let Some(prober) = self.prober() {
-            self.confirm(&prober).map_err(|error| ReadingError::of_text(self.file.name(), error))?;
-        }
-        Ok(self)
+    /// It with the subjects that `choose` takes, and the compiler's word on those.
+    pub(super) fn with_subjects(mut self, choose: impl Fn(&Header) -> Vec<Subject>) -> Result<Self, ReadingError> {
+        self.subjects = choose(&self.header);
+        self.confirm().map(|()| self)
+    }
+
+    /// Gives it the compiler's word on its subjects, if a compiler is to be asked.
+    pub(super) fn confirm(&mut self) -> Result<(), ReadingError> {
+        let Some(prober) = self.prober() else { return Ok(()) };
+        self.ask(&prober).map_err(|error| ReadingError::of_text(self.file.name(), error))
     }
 
     /// Whether an assertion holds is the compiler's to say too. If one fails, the layouts tell why, so they are wanted.
-    fn confirm(&mut self, prober: &Prober) -> Result<(), TextError> {
+    fn ask(&mut self, prober: &Prober) -> Result<(), TextError> {
         // Most of a large header is functions and macros. Only if the rest is not enough is all of it compiled.
         let is_large = self.header.preprocessed.as_ref().is_some_and(|text| text.len() > LARGE_TEXT);
         let types =
@@ -279,8 +285,8 @@ impl Reading<'_> {
 /// By convention, options for the preprocessor, warnings, optimization, debugging and the standard choose no ABI.
 fn unfollowed_flag(target: &Target, command: &CommandLine) -> Option<String> {
     let own = CommandLine::parse(target.described_command().unwrap_or_default()).unwrap_or_default();
-    let neutral = ["/I*", "/D*", "/U*", "/FI*", "/W*", "/O*", "-g*", "-std=*", "/std:*", "/nologo"];
-    let is_neutral = |flag: &str| neutral.iter().any(|it| flag_matches(it, flag)) && !flag.starts_with("-Wp,");
+    let neutral = "/I* /D* /U* /FI* /W* /O* -g* -std=* /std:* /nologo";
+    let is_neutral = |flag: &str| is_among(neutral, flag) && !flag.starts_with("-Wp,");
     // What starts with `/` is an option of `cl`, or the path of a program.
     let is_flag = |word: &&str| word.starts_with(['-', '@']) || word.starts_with('/') && !Path::new(word).exists();
     let mut flags = command.compiler_flags().skip(1).filter(is_flag);

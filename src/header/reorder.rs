@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{HeaderLayouts, Reading};
 use crate::abi::RecordRules;
-use crate::ctype::{Attribute, Event, Name, RecordId, Size, Subject, Type, TypedefId, Unit};
+use crate::ctype::{Attribute, Event, Name, RecordId, Size, Type, Unit};
 use crate::model::{Reordering, RuleFamily};
 use crate::source::toolchain::Failure;
 use crate::syntax::definition;
@@ -24,16 +24,17 @@ impl Reading<'_> {
         let (mut rewriter, mut found, mut claims) = (Rewriter::new(header), Vec::new(), Vec::new());
         for (index, entry) in header.records.iter().enumerate() {
             let Some(Reordering { members, size }) = header.smaller_order(entry) else { continue };
-            let (name, text) = rewriter.declare(entry.subject, &members);
-            let pack = header.record(entry.subject.record).pack.filter(|pack| pack.set_at.is_some());
+            let (id, text) = (entry.subject.record, rewriter.reordered(entry.subject.record, &members));
+            let pack = header.record(id).pack.filter(|pack| pack.set_at.is_some());
             let packed = |text: &str| match pack {
                 Some(pack) => format!("#pragma pack(push, {})\n{text}#pragma pack(pop)\n", pack.align),
                 None => text.to_owned(),
             };
-            // Within a function, the very text that is shown can define the header's names again.
-            let check = format!("return sizeof(char[sizeof({name}) == {size} ? 1 : -1]);");
-            claims.push(undefinitions(&text) + &packed(&format!("int ls_order{index}(void) {{\n{text}{check}\n}}\n")));
-            found.push((index, Reordered { declaration: packed(&text), size }));
+            // Within a function, the very definition that is shown can define the header's names again.
+            let check = format!("return sizeof(char[sizeof(\n{text}\n) == {size} ? 1 : -1]);");
+            claims.push(undefinitions(&text) + &packed(&format!("int ls_order{index}(void) {{ {check} }}\n")));
+            let declaration = packed(&in_declaration(&text, self.header.surroundings(id)));
+            found.push((index, Reordered { declaration, size }));
         }
         let claims = Vec::from_iter(claims.iter().map(String::as_str));
         let confirmed = match self.prober().filter(|_| header.judge.is_some()) {
@@ -47,6 +48,13 @@ impl Reading<'_> {
         }
         Ok(refuted)
     }
+}
+
+/// A record's `definition` with the typedef names or variables that the header declares with it.
+fn in_declaration(definition: &str, surroundings: Option<[&str; 2]>) -> String {
+    let Some([before, after]) = surroundings else { return format!("{definition};\n") };
+    let warning = if after.contains('=') { " /* The initialiser is for the old order. */" } else { "" };
+    format!("{before}{definition}{after}{warning}\n")
 }
 
 /// Sets aside the macros that have the names in `text`, which is expanded already. The compiler's own are kept:
@@ -67,40 +75,33 @@ struct Rewriter<'a> {
     copy: Unit,
     /// Where among the unit's events each record and enum is defined.
     extents: HashMap<Type, Range<usize>>,
-    /// The typedef in which each record with no tag is defined.
-    typedefs: HashMap<RecordId, TypedefId>,
 }
 
 impl<'a> Rewriter<'a> {
     fn new(header: &'a HeaderLayouts<'a>) -> Self {
-        let (unit, mut extents, mut typedefs) = (header.unit, HashMap::new(), HashMap::new());
+        let (unit, mut extents) = (header.unit, HashMap::new());
         for (at, event) in unit.events.iter().enumerate() {
             match *event {
                 Event::Open(id) | Event::Close(id) => extents.entry(id.into()).or_insert(at..at).end = at,
                 Event::Enum(id) => extents.entry(id.into()).or_insert(at..at).end = at,
-                Event::Typedef(id) => {
-                    let record = unit.record_of(&unit[id].ty).filter(|&record| unit[record].tag.is_none());
-                    record.into_iter().for_each(|record| _ = typedefs.entry(record).or_insert(id));
-                }
-                Event::Pragma(_) => {}
+                Event::Typedef(_) | Event::Pragma(_) => {}
             }
         }
-        Self { header, copy: unit.clone(), extents, typedefs }
+        Self { header, copy: unit.clone(), extents }
     }
 
-    /// The name and definition of a record, with its members in this `order`.
-    fn declare(&mut self, Subject { record, .. }: Subject, order: &[usize]) -> (String, String) {
-        let (members, typedef) = (&self.header.unit[record].members, self.typedefs.get(&record).copied());
-        if typedef.is_none() {
+    /// The definition of a record, with its members in this `order`.
+    fn reordered(&mut self, record: RecordId, order: &[usize]) -> String {
+        let members = &self.header.unit[record].members;
+        if self.header.reading.header.surroundings(record).is_none() {
             self.give_tag(&record.into(), "reordered".into());
         }
         self.copy[record].members = order.iter().map(|&index| members[index].clone()).collect();
         self.copy.events.clear();
         self.define(record, &self.extents[&record.into()].clone(), &mut HashSet::new());
-        let subject = Subject { record, typedef };
-        let text = definition(&self.copy, subject);
+        let text = definition(&self.copy, record);
         self.copy[record].members.clone_from(members);
-        (self.copy[record].tag.as_ref().map_or_else(|| subject.name(&self.copy), |tag| format!("struct {tag}")), text)
+        text
     }
 
     /// Adds the events of a record. A type that is defined `within` the outermost one moves to its first mention.

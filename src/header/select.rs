@@ -1,11 +1,12 @@
 //! Chooses among a header's records.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
 use super::Header;
-use crate::ctype::{Location, Subject, TypedefId};
+use crate::ctype::{Location, Name, Subject, TypedefId};
 
 /// Which records of a header are wanted. By default they are those of the main file or, if that defines none, those of
 /// the files that it includes, apart from the system's.
@@ -49,10 +50,18 @@ impl Header {
         matches.filter(|&subject| seen.insert(subject)).collect()
     }
 
-    /// The [aliases](Header::aliases) in the files of `selection`, unless it asks for records by name.
-    pub fn selected_aliases(&self, selection: &Selection) -> Vec<Subject> {
+    /// As [`Header::selected`], with the [aliases](Header::aliases) in the same files unless it asks for records by name.
+    pub fn selected_with_aliases(&self, selection: &Selection) -> Vec<Subject> {
         let aliases = if selection.patterns.is_empty() { self.aliases(true) } else { Vec::new() };
-        self.in_files(aliases, &self.selected_files(selection))
+        [self.selected(selection), self.in_files(aliases, &self.selected_files(selection))].concat()
+    }
+
+    /// The typedefs that have one of these `names`, and name no defined record.
+    pub fn other_typedefs(&self, names: &HashSet<String>) -> Vec<TypedefId> {
+        let defined = LazyCell::new(|| HashSet::<_>::from_iter(self.unit.defined_records()));
+        let ids = (0..self.unit.typedefs.len()).map(TypedefId::from_index);
+        let named = ids.filter(|&id| names.contains(&*self.unit[id].name));
+        named.filter(|&id| self.unit.record_of(&self.unit[id].ty).is_none_or(|it| !defined.contains(&it))).collect()
     }
 
     /// The records in the folders of `selection` whose name, tag or typedef name is `pattern`. A `*` matches the system's
@@ -100,6 +109,11 @@ impl Header {
     fn in_files(&self, mut subjects: Vec<Subject>, files: &[bool]) -> Vec<Subject> {
         subjects.retain(|&subject| files[self.location_of(subject).file as usize]);
         subjects
+    }
+
+    /// The file that defines a record.
+    pub fn file_of(&self, subject: Subject) -> &Name {
+        &self.unit.files[self.unit[subject.record].location.file as usize]
     }
 
     fn location_of(&self, subject: Subject) -> Location {

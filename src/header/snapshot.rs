@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::instance::scalar_type;
 use crate::compare::{Element, EnumSnapshot, MemberSnapshot, MemberType, RecordSnapshot, ScalarType, Snapshot};
-use crate::ctype::{EnumId, Name, RecordId, Subject, Type, Typedef, Unit};
-use crate::model::{LayoutError, Layouts, Located};
+use crate::ctype::{EnumId, Member, Name, RecordId, Size, Subject, Type, TypedefId, Unit};
+use crate::model::{LayoutError, Layouts, Located, Placement};
 use crate::syntax::declaration;
 
 /// Those of `subjects` that have a layout, with the records and enums that they hold, and these other `enums`.
@@ -20,27 +20,24 @@ pub(super) fn spelled(unit: &Unit, layouts: &Layouts, subjects: &[Subject]) -> S
 }
 
 fn build(unit: &Unit, layouts: &Layouts, subjects: &[Subject], enums: &[EnumId], is_spelled: bool) -> Snapshot {
-    let Held { mut records, enums: mut all_enums } = Held::by(unit, subjects);
+    let Held { mut records, enums: all_enums } = Held::by(unit, subjects).with_enums(enums);
     let nested: Vec<_> = unit.defined_records().filter_map(|id| Some((id, records.remove(&id)?))).collect();
-    all_enums.extend(enums);
-    all_enums.sort_unstable();
-    all_enums.dedup();
     let indices = nested.iter().enumerate().map(|(index, &(id, _))| (id, index)).collect();
     let (builder, typedefs) = (Builder { unit, layouts, indices, enums: all_enums, is_spelled }, first_typedefs(unit));
     let enumeration = |&id: &EnumId| {
         let constants = constants(unit, layouts, id);
-        let name = match unit[id].tag.as_ref().or_else(|| Some(&typedefs.get(&Type::Enum(id))?.name)) {
-            Some(name) => format!("enum {name}"),
+        let named = NamedEnum::of(unit, id, &typedefs);
+        let name = match &named {
+            Some(NamedEnum { name, .. }) => format!("enum {}", name.trim_start_matches("enum ")),
             None => format!("enum {{{}}}", constants.first().map_or("", |(name, _)| name)),
         };
-        EnumSnapshot { name, constants }
+        EnumSnapshot { name, size: named.and_then(|it| it.size(unit, layouts)), constants }
     };
     Snapshot {
         byte_order: layouts.abi().byte_order,
         records: subjects.iter().filter_map(|&subject| builder.record(subject, subject.name(unit)).ok()).collect(),
         nested: nested.into_iter().map(|(id, name)| builder.record(id.into(), name).unwrap_or_default()).collect(),
         enums: builder.enums.iter().map(enumeration).collect(),
-        ..Snapshot::default()
     }
 }
 
@@ -57,9 +54,32 @@ pub(super) fn constants(unit: &Unit, layouts: &Layouts, id: EnumId) -> Vec<(Name
 }
 
 /// The first typedef of each record and enum.
-pub(super) fn first_typedefs(unit: &Unit) -> FxHashMap<&Type, &Typedef> {
-    let direct = unit.typedefs.iter().filter(|typedef| !matches!(typedef.ty.base(), Type::Typedef(_)));
-    direct.rev().map(|typedef| (unit.unwrapped(&typedef.ty), typedef)).collect()
+pub(super) fn first_typedefs(unit: &Unit) -> FxHashMap<&Type, TypedefId> {
+    let direct = unit.typedefs.iter().enumerate().filter(|(_, it)| !matches!(it.ty.base(), Type::Typedef(_)));
+    direct.rev().map(|(index, typedef)| (unit.unwrapped(&typedef.ty), TypedefId::from_index(index))).collect()
+}
+
+/// An enum that C has a name for.
+pub(super) struct NamedEnum {
+    pub id: EnumId,
+    /// `enum` and its tag, or else its typedef name.
+    pub name: String,
+    /// The type of that name. A typedef can change the size.
+    pub ty: Type,
+}
+
+impl NamedEnum {
+    pub fn of(unit: &Unit, id: EnumId, typedefs: &FxHashMap<&Type, TypedefId>) -> Option<Self> {
+        match (&unit[id].tag, typedefs.get(&Type::Enum(id))) {
+            (Some(tag), _) => Some(Self { id, name: format!("enum {tag}"), ty: id.into() }),
+            (_, typedef) => typedef.map(|&it| Self { id, name: unit[it].name.to_string(), ty: it.into() }),
+        }
+    }
+
+    /// Its size as a compiler told it, or else as the model has it.
+    pub fn size(&self, unit: &Unit, layouts: &Layouts) -> Option<Size> {
+        unit[self.id].size.or_else(|| Some(layouts.measure(&self.ty).ok()?.size))
+    }
 }
 
 /// What the members of some records are, at any depth.
@@ -82,7 +102,7 @@ impl Held {
                     Type::Record(id) if !held.records.contains_key(&id) => {
                         let name = match typedefs.get(&Type::Record(id)) {
                             _ if unit[id].tag.is_some() => Subject::from(id).name(unit),
-                            Some(typedef) => typedef.name.to_string(),
+                            Some(&typedef) => unit[typedef].name.to_string(),
                             None => format!("{holder_name}.{}", reached.name),
                         };
                         held.records.insert(id, name.clone());
@@ -93,6 +113,14 @@ impl Held {
             }
         }
         held
+    }
+
+    /// It with `more` enums. They are then all in the order that a snapshot has them in.
+    pub fn with_enums(mut self, more: &[EnumId]) -> Self {
+        self.enums.extend(more);
+        self.enums.sort_unstable();
+        self.enums.dedup();
+        self
     }
 }
 
@@ -127,13 +155,9 @@ impl Builder<'_> {
     fn member_type(&self, Located { member, placement, .. }: Located) -> MemberType {
         let Self { unit, layouts, .. } = *self;
         let (dimensions, ty) = unit.dimensions(&member.ty);
-        // A member's own attributes can change its size.
-        let is_whole = dimensions.is_empty() && member.width.is_none();
-        let element_size =
-            if is_whole { Some(placement.type_size) } else { layouts.measure(ty).ok().map(|it| it.size) };
+        let element_size = element_size(unit, layouts, member, placement);
         let scalar = |enumeration| {
-            let scalar =
-                scalar_type(unit, layouts, ty, &member.attributes, element_size.unwrap_or(placement.type_size));
+            let scalar = scalar_of(unit, layouts, member, placement);
             scalar.map_or(Element::Unknown, |scalar| Element::Scalar(ScalarType { enumeration, ..scalar }))
         };
         let element = match unit.unwrapped(ty) {
@@ -145,4 +169,19 @@ impl Builder<'_> {
         let is_defined_in_place = matches!(member.ty, Type::Record(id) if unit[id].tag.is_none());
         MemberType { dimensions, element, element_size, spelling, is_defined_in_place }
     }
+}
+
+/// The size of a member's type, or of its innermost element.
+fn element_size(unit: &Unit, layouts: &Layouts, member: &Member, placement: &Placement) -> Option<Size> {
+    let (dimensions, ty) = unit.dimensions(&member.ty);
+    // A member's own attributes can change its size.
+    let is_whole = dimensions.is_empty() && member.width.is_none();
+    if is_whole { Some(placement.type_size) } else { layouts.measure(ty).ok().map(|it| it.size) }
+}
+
+/// The scalar that a member is, or is an array of.
+pub(super) fn scalar_of(unit: &Unit, layouts: &Layouts, member: &Member, placement: &Placement) -> Option<ScalarType> {
+    let size = element_size(unit, layouts, member, placement).unwrap_or(placement.type_size);
+    let scalar = scalar_type(unit, layouts, unit.dimensions(&member.ty).1, &member.attributes, size)?;
+    Some(if layouts.abi().makes_unsigned(unit, member) { scalar.unsigned() } else { scalar })
 }

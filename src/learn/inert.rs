@@ -30,6 +30,7 @@ pub fn why_inert(abi: &Abi, change: &Change, dialect: &Dialect) -> Option<&'stat
         | "tagged_anonymous_members" => {
             (true, "it changes values or how text is read, and no layout; `learn` measures it directly")
         }
+        "bit_fields_unsigned" => (true, "it changes values, and no layout"),
         "wide_bool_bit_fields" => (lacks(Feature::BoolVectors), "it changes which bit-fields are valid, and no layout"),
         "float_evaluation" | "standard_excess_precision" | "type_attributes_slide" | "realigned_atomics_vary" => {
             (true, "it changes how text is read, and no layout")

@@ -55,12 +55,13 @@ mod tests {
     use crate::abi::Catalog;
 
     /// They change values, or how text is read.
-    const BEYOND_LAYOUTS: [&str; 9] = [
+    const BEYOND_LAYOUTS: [&str; 10] = [
         "float_evaluation",
         "realigned_atomics_vary",
         "standard_excess_precision",
         "type_attributes_slide",
         "char_signed",
+        "bit_fields_unsigned",
         "wchar_unsigned",
         "long_double_format",
         "enum_constants_widen",

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::probe::calls::Calls;
-use super::probe::{Method, Prober, RecordQuery, TextError};
-use super::toolchain::{Compiler, Failure, Timeout, ToolError};
+use super::probe::{Method, Prober, RecordAnswer, RecordQuery, TextError};
+use super::toolchain::{Failure, Timeout, ToolError};
 use super::{BatchFailure, HeaderObservation, HeaderText, Label, Observation, Source, Survey};
 use crate::abi::{Abi, Family};
 use crate::compare::Snapshot;
@@ -60,18 +60,8 @@ impl Source for Prober {
             parts: Vec::new(),
         };
         let (queries, prober) = (Vec::from_iter(subjects.iter().map(query)), self.with_flags(header.flags));
-        let (mut answers, mut remark) = (prober.ask_each(&header.text, header.unit, &queries), None);
-        // The text may define `main`, or use a function that is in no library.
-        if let (Err(TextError::Probe(Failure::Rejected(_))), Some(prober)) = (&answers, prober.reading_objects()) {
-            answers = prober.ask_each(&header.text, header.unit, &queries);
-            remark = Some("does not link into a probe, so its object file was read");
-        }
-        Some(answers.map(|answers| {
-            let records = subjects.iter().zip(answers).map(|(&subject, answer)| {
-                answer.map(|answer| Observation::of_record(header.unit, subject, &answer.layout, answer.byte_order))
-            });
-            HeaderObservation { records: records.collect(), remark }
-        }))
+        let answers = prober.ask_about_header(&header.text, header.unit, &queries);
+        Some(answers.map(|answers| answers.observation(header.unit, subjects)))
     }
 
     /// Clang is slow to start. GCC is quick to, and takes longer for each case the more of them a file has.
@@ -89,8 +79,8 @@ impl Source for Prober {
         self.limited(Timeout::Short, cases).compiler().launcher().time_limit()
     }
 
-    fn as_compiler(&self) -> Option<&Compiler> {
-        Some(self.compiler())
+    fn as_prober(&self) -> Option<&Prober> {
+        Some(self)
     }
 
     fn probe_text(&self, case: &Unit) -> Option<String> {
@@ -99,5 +89,42 @@ impl Source for Prober {
 
     fn broken(&self, failure: Failure) -> ToolError {
         self.compiler().broken(failure)
+    }
+}
+
+/// What a compiler says to some queries about a user's header.
+pub struct HeaderAnswers {
+    /// The answer to each, or how the compiler fails on it.
+    pub answers: Vec<Result<RecordAnswer, Failure>>,
+    remark: Option<&'static str>,
+}
+
+impl Prober {
+    /// As [`Prober::ask_each`], from the object file if the text does not link.
+    pub fn ask_about_header(
+        &self,
+        text: &[u8],
+        unit: &Unit,
+        queries: &[RecordQuery],
+    ) -> Result<HeaderAnswers, TextError> {
+        match (self.ask_each(text, unit, queries), self.reading_objects()) {
+            // The text may define `main`, or use a function that is in no library.
+            (Err(TextError::Probe(Failure::Rejected(_))), Some(prober)) => Ok(HeaderAnswers {
+                answers: prober.ask_each(text, unit, queries)?,
+                remark: Some("does not link into a probe, so its object file was read"),
+            }),
+            (answers, _) => Ok(HeaderAnswers { answers: answers?, remark: None }),
+        }
+    }
+}
+
+impl HeaderAnswers {
+    /// What they say of `subjects`, which the first queries were about.
+    pub fn observation(&self, unit: &Unit, subjects: &[Subject]) -> HeaderObservation {
+        let records = subjects.iter().zip(&self.answers).map(|(&subject, answer)| {
+            let answer = answer.as_ref().map_err(Failure::clone)?;
+            Ok(Observation::of_record(unit, subject, &answer.layout, answer.byte_order))
+        });
+        HeaderObservation { records: records.collect(), remark: self.remark }
     }
 }

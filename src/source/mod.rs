@@ -17,6 +17,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use bisect::{BatchFailure, Blame, bisect, split};
+pub use compiler::HeaderAnswers;
 pub use model::Model;
 pub use survey::Survey;
 
@@ -24,7 +25,7 @@ use crate::abi::Abi;
 use crate::compare::{RecordSnapshot, Snapshot};
 use crate::ctype::{ByteOrder, Layout, Subject, Unit};
 use crate::generate::Features;
-use probe::TextError;
+use probe::{Prober, TextError};
 use toolchain::{Compiler, Failure, Timeout, ToolError};
 
 /// Something that lays out C records.
@@ -69,9 +70,14 @@ pub trait Source: Send + Sync {
         Duration::ZERO
     }
 
+    /// The prober that it is, if it is a C compiler.
+    fn as_prober(&self) -> Option<&Prober> {
+        None
+    }
+
     /// The C compiler that it is, if it is one.
     fn as_compiler(&self) -> Option<&Compiler> {
-        None
+        self.as_prober().map(Prober::compiler)
     }
 
     /// A file in its own language that shows how it differs from `expected` on a case, if it is a tool.

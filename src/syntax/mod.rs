@@ -17,9 +17,8 @@ pub(crate) use lex::Stage;
 #[cfg(feature = "harness")]
 pub(crate) use literal::bytes as string_bytes;
 pub(crate) use note::{Intent, Note};
-#[cfg(feature = "cli")]
-pub(crate) use parse::{Function, parse_functions};
-pub(crate) use parse::{Measurer, parse, parse_initialiser};
+pub use parse::Function;
+pub(crate) use parse::{Measurer, Surroundings, parse, parse_functions, parse_initialiser};
 pub use print::{Printer, declaration, print};
 pub(crate) use real::FloatFormat;
 #[cfg(feature = "cli")]

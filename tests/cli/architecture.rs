@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use layoutsmith::abi::Catalog;
 
-/// It is built only for tests and fuzzing.
-const TEST_ONLY: &str = "source/probe/damage.rs";
+/// The files of this name are built only for tests and fuzzing.
+const TEST_ONLY: &str = "damage.rs";
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

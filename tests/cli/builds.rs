@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::fixture::Sandbox;
+use crate::gate::summary;
 use crate::selection::names;
 
 /// Writes the database of `folder`, in which each of `commands` ends with its file.
@@ -49,8 +50,8 @@ fn a_compiler_is_identified_once_and_sees_only_new_definitions() {
     sandbox.run("layout -p build", 0);
     let log = sandbox.read("log");
     assert_eq!(
-        [" -dM ", " -dD ", " -c "].map(|flag| format!(" {}", log.replace('\n', " ")).matches(flag).count()),
-        [1, 2, 1]
+        [" -dM ", " -E ", " -c "].map(|flag| format!(" {}", log.replace('\n', " ")).matches(flag).count()),
+        [1, 3, 1]
     );
     assert_eq!(log.lines().count(), 4, "{log}");
 }
@@ -187,4 +188,88 @@ fn the_gate_of_a_header_covers_every_unit_that_includes_it() {
     gate("gcc -DTRACE", "gcc", 1);
     gate("gcc", "gcc -fsso-struct=big-endian", 1);
     gate("gcc", "gcc -include missing.h", 2);
+}
+
+/// What changed since `build.lock`.
+fn gate(sandbox: &Sandbox, files: &str, code: i32) -> String {
+    summary(&sandbox.run(&format!("diff {files} -p build --baseline build.lock --format json"), code).json())
+}
+
+#[test]
+fn a_private_record_is_guarded_in_its_own_file() {
+    let sandbox = project("gcc", "gcc");
+    let [a, b] = ["src/a.c", "src/b.c"].map(|name| sandbox.read(name));
+    sandbox.write("src/b.c", "");
+    sandbox.write("build.lock", sandbox.run("lock -p build", 0).stdout);
+    sandbox.write("src/b.c", "struct state { int n; }; struct msg { int own; }; typedef int msg_t;");
+    assert_eq!(gate(&sandbox, "", 0), "struct msg in src/b.c: added; struct state in src/b.c: added");
+    // The locked definition is still there, but in another file.
+    sandbox.write("src/a.c", &b);
+    sandbox.write("src/b.c", &a);
+    assert_eq!(
+        gate(&sandbox, "", 1),
+        "struct state in a.c: n representation, (align), (size); struct state in src/b.c: added"
+    );
+    sandbox.write("src/a.c", "");
+    assert_eq!(gate(&sandbox, "", 0), "");
+}
+
+#[test]
+fn two_units_cannot_swap_their_views_of_a_header() {
+    let lock = project("gcc -DTRACE", "gcc").run("lock -p build", 0).stdout;
+    assert!(lock.contains("  in msg.h for a.c\n"), "{lock}");
+    for (first, second, code) in [("gcc -DTRACE", "gcc -O2", 0), ("gcc", "gcc -DTRACE", 1)] {
+        let sandbox = project(first, second);
+        sandbox.write("build.lock", &lock);
+        assert_eq!(gate(&sandbox, "", code).contains("line removed"), code == 1);
+    }
+}
+
+#[test]
+fn a_unit_that_repeats_a_definition_cannot_take_another_unseen() {
+    let sandbox = project("gcc", "gcc");
+    sandbox.write("src/c.c", "#include <stdint.h>\n#include \"msg.h\"\n");
+    let build = |flag: &str| {
+        let last = format!("gcc {flag} -I../inc -c ../src/c.c");
+        database(&sandbox, "build", &["gcc -I../inc -c ../src/a.c", "gcc -DTRACE -I../inc -c ../src/b.c", &last]);
+    };
+    for flag in ["", "-O2"] {
+        build(flag);
+        sandbox.write("build.lock", sandbox.run("lock -p build", 0).prints("in msg.h for a.c c.c").stdout.as_str());
+        build("-DTRACE");
+        assert!(gate(&sandbox, "", 1).starts_with("struct msg in msg.h: line added"));
+    }
+}
+
+#[test]
+fn an_umbrella_header_is_guarded_in_every_unit_and_each_unit_is_read_once() {
+    let sandbox = project("../logging-gcc", "../logging-gcc");
+    sandbox.script("logging-gcc", r#"echo "$@" >> log; exec gcc "$@""#);
+    sandbox.run("lock inc/msg.h -p build", 0);
+    assert_eq!(sandbox.read("log").lines().filter(|line| line.contains(" -E ") && !line.contains("-dM")).count(), 2);
+    sandbox.write("inc/all.h", "#include <stdint.h>\n#include \"msg.h\"\n");
+    ["src/a.c", "src/b.c"].into_iter().for_each(|name| sandbox.write(name, "#include \"all.h\"\n"));
+    sandbox.write("build.lock", sandbox.run("lock inc/all.h -p build", 0).stdout);
+    sandbox.write("src/b.c", "#define TRACE\n#include \"all.h\"\n");
+    assert!(gate(&sandbox, "inc/all.h", 1).contains("line added"));
+}
+
+#[test]
+fn diff_finds_units_that_differ_only_in_a_sign_or_a_format() {
+    for (flag, member, types) in [("-DT=float", "t", ["i32", "f32"]), ("-funsigned-char", "c", ["i8", "u8"])] {
+        let sandbox = project("gcc", &format!("gcc {flag}"));
+        sandbox.write("inc/msg.h", "#ifndef T\n#define T int\n#endif\nstruct msg { T t; char c; };");
+        let outcome = sandbox.run("diff -p build", 1);
+        outcome.prints(&format!("`{member}` changes type")).prints(&format!("src/b.c is compiled with `{flag}`"));
+        types.into_iter().for_each(|ty| _ = outcome.prints(&format!("which is {ty}")));
+    }
+}
+
+#[test]
+fn a_unit_keeps_the_macros_that_its_pragmas_name() {
+    let sandbox = project("clang", "clang");
+    sandbox.write("src/b.c", "#define TWO 2\n#pragma pack(push, TWO)\nstruct wire { char c; int i; };\n");
+    for authority in ["", "--model-only"] {
+        sandbox.run(&format!("layout -p build --type wire {authority}"), 0).prints("6 bytes");
+    }
 }

@@ -270,9 +270,15 @@ fn what_cannot_be_decoded_is_refused() {
 }
 
 #[test]
-fn a_bit_field_whose_sign_a_flag_may_change_is_refused() {
-    let sandbox = with_header("struct s { int a : 4; }; struct u { unsigned a : 4; };");
-    let decode = "decode a.h -t i686-gcc --cflags -funsigned-bitfields --hex '0f 00 00 00' --type";
-    assert!(sandbox.run(&format!("{decode} s"), 2).stderr.contains("may change the sign of `a`"));
-    sandbox.run(&format!("{decode} u"), 0).prints("15");
+fn a_plain_bit_field_has_the_sign_that_the_compiler_gives_it() {
+    let sandbox = with_header(
+        "typedef int plain; typedef signed int inner; typedef inner outer; enum e { N = -1 };\n\
+         struct s { int a:4; signed b:4; plain c:4; outer d:4; char e:4; signed char f:4; enum e g:4; long h:4; };",
+    );
+    sandbox.script("cc", r#"exec gcc -m32 -funsigned-bitfields "$@""#);
+    for compiler in ["--cflags -funsigned-bitfields", "--cflags -funsigned-bitfields --model-only", "--cc ./cc"] {
+        let decoded = sandbox.run(&format!("decode a.h -t i686-gcc {compiler} --hex ffffffff --format json"), 0).json();
+        let expected = json!({"a": 15, "b": -1, "c": 15, "d": -1, "e": 15, "f": -1, "g": "N", "h": 15});
+        assert_eq!(decoded["values"][0], expected, "{compiler}");
+    }
 }

@@ -14,7 +14,7 @@ fn locked(header: &str, options: &str) -> Sandbox {
 }
 
 /// Each change as `record: member kind`, in parentheses if it only follows from another.
-fn summary(report: &Value) -> String {
+pub fn summary(report: &Value) -> String {
     let of_entry = |entry: &Value| {
         let each = entry["changes"].as_array().unwrap().iter().map(|change| {
             let words = [&change["member"], &change["kind"]].into_iter().filter_map(Value::as_str);
@@ -247,6 +247,57 @@ fn each_definition_of_a_name_is_guarded() {
 }
 
 #[test]
+fn two_files_cannot_swap_or_share_their_definitions_of_a_name() {
+    let [first, second] = ["enum { A = 1 }; struct s { int a; };", "enum { A = 2 }; struct s { float a; };"];
+    let sandbox = Sandbox::new();
+    let write =
+        |texts: [&str; 3]| ["x/a.h", "y/a.h", "c.h"].into_iter().zip(texts).for_each(|(n, t)| sandbox.write(n, t));
+    write([first, second, first]);
+    sandbox.write("a.lock", sandbox.run("lock x/a.h y/a.h c.h -t i686-gcc --model-only", 0).stdout);
+    let diff =
+        |code| summary(&sandbox.run("diff x/a.h y/a.h c.h --baseline a.lock --model-only --format json", code).json());
+    assert_eq!(diff(0), "");
+    write([first, second, second]);
+    assert_eq!(diff(1), "enum {A} in c.h: A value; struct s in c.h: a representation");
+    write([second, first, second]);
+    assert_eq!(diff(1).matches("a representation").count(), 2);
+    write([first, "", first]);
+    assert_eq!(diff(1), "enum {A} in y/a.h: A removed; struct s in y/a.h: removed");
+}
+
+#[test]
+fn the_size_of_an_enum_is_guarded_though_no_member_has_it() {
+    for [old, new, expected] in [
+        ["enum e { A };", "enum __attribute__((packed)) e { A };", "enum e: size"],
+        ["typedef enum { A } e;", "typedef enum { A } e __attribute__((mode(QI)));", "enum e: size"],
+        ["enum e { A };", "enum f { A, B = 1ll << 40 };", "enum f: B added, size"],
+    ] {
+        let [old, new] = [old, new].map(|text| format!("{text} struct s {{ char c; }};"));
+        assert_changes(1, &[[&old, &new, expected]]);
+    }
+    let sandbox = locked("enum e { A }; struct s { char c; };", "-t x86_64-gcc");
+    sandbox.script("cc", r#"exec gcc -fshort-enums "$@""#);
+    sandbox.run("diff a.h --baseline a.lock --cc ./cc", 1).prints("the size goes from 4 to 1");
+}
+
+#[test]
+fn the_sign_that_a_flag_gives_a_bit_field_is_guarded() {
+    let sandbox = locked("struct s { int a : 3; signed int b : 3; };", "-t x86_64-gcc");
+    let report = sandbox.run("diff a.h --baseline a.lock --cflags -funsigned-bitfields --format json", 1).json();
+    assert_eq!(summary(&report), "struct s: a sign");
+}
+
+#[test]
+fn a_lock_of_format_1_is_still_read() {
+    let sandbox = with_header("enum e { A }; struct s { enum e a; }; typedef struct s t;");
+    sandbox.write("b.c", "struct s { char b; };");
+    sandbox.write("a.lock", include_str!("../stored/format-1.lock"));
+    sandbox.run("diff a.h b.c --baseline a.lock --model-only", 0).prints("nothing changed");
+    sandbox.write("b.c", "struct s { short b; };");
+    sandbox.run("diff a.h b.c --baseline a.lock --model-only", 1);
+}
+
+#[test]
 fn a_damaged_lock_never_passes() {
     let sandbox = locked("enum e { A }; struct s { char a, b; int c; };", "-t i686-gcc --model-only");
     let (lock, run) = (sandbox.read("a.lock"), |code| sandbox.run("diff a.h --baseline a.lock --model-only", code));
@@ -259,7 +310,7 @@ fn a_damaged_lock_never_passes() {
     }
     for (damaged, cause) in [
         (lock.replace("  b:", "  x:"), "checksum"),
-        (lock.replace("lock 1", "lock 2"), "format 2"),
+        (lock.replace("lock 2", "lock 3"), "format 3"),
         (format!("<<<<<<< HEAD\n{lock}=======\n{lock}>>>>>>> topic\n"), "line 1 is a marker of a merge conflict"),
     ] {
         sandbox.write("a.lock", damaged);

@@ -109,6 +109,23 @@ fn reordered_declarations_compile_to_the_sizes_that_are_shown() {
 }
 
 #[test]
+fn a_reordered_declaration_keeps_all_that_the_old_one_declared() {
+    let members = "{ char a; char *restrict p; signed int n : 3; }";
+    let header = format!(
+        "#include <stddef.h>\ntypedef struct s {members} s_t, *s_p;\nextern const struct {members} one, many[2];\n\
+         typedef struct {members} *handle;\nstatic struct t {members} origin = {{ .p = NULL }};\n"
+    );
+    let sandbox = with_header(&header);
+    let outcome = sandbox.run("layout a.h -t x86_64-gcc --reorder", 0);
+    assert_lines(&outcome, &["typedef struct s {", "char *__restrict p;", "signed int n : 3;", "} s_t, *s_p;"]);
+    outcome.prints("The initialiser is for the old order.");
+    let sizes = ["s_t", "*(s_p)0", "one", "many[1]", "*(handle)0", "origin"];
+    let checks = String::from_iter(sizes.map(|it| format!("_Static_assert(sizeof({it}) == 16, \"\");\n")));
+    sandbox.write("a.c", outcome.stdout + &checks);
+    shell(&sandbox, "gcc -Werror -fsyntax-only a.c", 0);
+}
+
+#[test]
 fn an_order_that_the_compiler_does_not_confirm_is_left_out() {
     let sandbox = editing("s/^    int odd;/int odd, more;/");
     sandbox.write("a.h", "struct s { char a; int odd; char b; }; struct t { char a; int even; char b; };");

@@ -22,7 +22,6 @@ pub(super) enum Form<'a> {
     /// An integer or enum.
     Integer {
         signed: bool,
-        #[cfg_attr(not(feature = "cli"), allow(dead_code))]
         enumeration: Option<EnumId>,
     },
     /// A `_BitInt` that is no bit-field.
@@ -120,6 +119,9 @@ impl<'a> Types<'a> {
                 let form = match self.form(&member.ty, &member.attributes, placement.type_size)? {
                     Form::BitInt { signed, .. } if member.width.is_some() => {
                         Form::Integer { signed, enumeration: None }
+                    }
+                    Form::Integer { enumeration, .. } if self.layouts.abi().makes_unsigned(self.unit, member) => {
+                        Form::Integer { signed: false, enumeration }
                     }
                     form => form,
                 };

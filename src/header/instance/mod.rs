@@ -7,7 +7,11 @@ pub(crate) mod decode;
 pub(crate) mod decoded;
 mod encode;
 mod form;
+#[cfg(feature = "cli")]
+pub(crate) mod hex;
 mod representation;
+#[cfg(feature = "cli")]
+pub(crate) mod stream;
 
 use crate::ctype::{Bits, Size, Subject};
 use crate::header::{Header, ReadError};

@@ -1,57 +1,32 @@
 //! Lock files: the layouts and types of some records on some targets, as text to commit. docs/gate.md has the format.
 
+mod baseline;
+#[cfg(fuzzing)]
+pub(crate) mod damage;
 mod parse;
+mod target;
 mod write;
+
+pub use baseline::Baseline;
+pub use parse::{LockError, LockFile};
+pub use target::LockedTarget;
 
 use sha2::{Digest, Sha256};
 
-use super::{HeaderLayouts, Reading, ReadingError};
-use crate::compare::Snapshot;
-use crate::ctype::{EnumId, Size};
+use crate::ctype::Size;
 
 /// How the first line starts. The version of the format follows.
 const SIGNATURE: &str = "layoutsmith lock";
-const FORMAT: u32 = 1;
+/// Format 1 has no origins and no sizes of enums.
+const FORMAT: u32 = 2;
 /// How the last line starts.
 const CHECKSUM: &str = "end, checksum";
 
 /// What a lock file says.
-#[derive(Default)]
 pub struct Lock {
     /// The options that chose its records.
     pub selection: Vec<String>,
     pub targets: Vec<LockedTarget>,
-}
-
-pub struct LockedTarget {
-    pub name: String,
-    pub char_signed: bool,
-    pub snapshot: Snapshot,
-}
-
-impl LockedTarget {
-    /// All the records of one target's `units`, of which there must be one, with the `enums` chosen from each.
-    pub fn of(
-        units: &[Reading],
-        layouts: &[HeaderLayouts],
-        enums: impl Fn(&Reading) -> Vec<EnumId>,
-    ) -> Result<Self, ReadingError> {
-        let mut units = Vec::from_iter(units.iter().zip(layouts).map(|(reading, it)| (reading, it, enums(reading))));
-        units.iter().try_for_each(|(reading, _, enums)| reading.ensure_constants(enums))?;
-        units.sort_by_key(|(reading, layouts, _)| (reading.subjects.is_empty(), layouts.file));
-        let snapshots = units.iter().map(|(_, layouts, enums)| {
-            let aliases = layouts.plain_aliases();
-            let records = layouts.records.iter().filter(|record| !aliases.contains_key(&*record.name));
-            let snapshot = layouts.snapshot(records, enums);
-            Snapshot { aliases: aliases.into_iter().map(|(a, b)| (a.to_owned(), b.to_owned())).collect(), ..snapshot }
-        });
-        let first = units[0].1;
-        Ok(Self {
-            name: first.target.to_owned(),
-            char_signed: first.layouts.abi().char_signed,
-            snapshot: Snapshot::join(snapshots),
-        })
-    }
 }
 
 /// The lines that say something, with their numbers. Editors and Git may change the rest.

@@ -1,22 +1,24 @@
 //! Reads a lock file back into snapshots.
 
 use std::collections::HashMap;
-use std::str::FromStr;
 
-use super::{CHECKSUM, FORMAT, Lock, LockedTarget, SIGNATURE, checksum, content, implied_element_size, unlabelled};
+use super::{CHECKSUM, FORMAT, LockedTarget, SIGNATURE, checksum, content, implied_element_size, unlabelled};
+use crate::abi::Target;
 use crate::compare::{
-    Element, EnumSnapshot, MemberSnapshot, MemberType, RecordSnapshot, Representation, ScalarType, Snapshot,
+    Definition, Element, EnumSnapshot, Meaning, MemberSnapshot, MemberType, Origin, RecordSnapshot, Representation,
+    ScalarType, Snapshot, Version,
 };
 use crate::ctype::{Align, Bits, ByteOrder, Size};
+use crate::source::toolchain::{CommandLine, is_among};
 
 /// Why a text is no lock to compare with.
 #[derive(Debug, thiserror::Error)]
 pub enum LockError {
     #[error("line {0} is a marker of a merge conflict")]
     Conflict(usize),
-    #[error("it does not start with `{SIGNATURE} {FORMAT}`")]
+    #[error("it does not start with `{SIGNATURE}` and a number")]
     Start,
-    #[error("it has format {0}, and this version of layoutsmith reads format {FORMAT}")]
+    #[error("it has format {0}, and this version of layoutsmith reads formats 1 to {FORMAT}")]
     Format(u32),
     #[error("it is cut short: its last line is not `{CHECKSUM} …`")]
     Truncated,
@@ -36,7 +38,18 @@ struct Entry<'a> {
     facts: &'a str,
     /// None for all.
     targets: Option<Vec<String>>,
-    lines: &'a [Line<'a>],
+    origins: Vec<Origin>,
+    /// Its members or constants.
+    lines: Vec<Line<'a>>,
+}
+
+/// A lock file that is whole. A target's entries are read only once it is asked for.
+pub struct LockFile<'a> {
+    /// The options that chose its records.
+    pub selection: Vec<String>,
+    /// The name, byte order and sign of `char` of each target.
+    targets: Vec<(&'a str, ByteOrder, bool)>,
+    entries: Vec<Entry<'a>>,
 }
 
 /// What `read` makes of the two halves of `name: rest`.
@@ -57,99 +70,156 @@ fn number(facts: &str, key: &str) -> Option<u64> {
     fact(facts, key)?.parse().ok()
 }
 
-impl Lock {
-    /// Whether a text was meant to be a lock, however damaged it is.
-    pub fn is_meant(text: &str) -> bool {
-        text.lines().any(|line| line.starts_with(SIGNATURE) || line.starts_with(CHECKSUM))
-    }
-}
-
-/// The lines between the first and the last, if the file is whole.
-fn verified(text: &str) -> Result<Vec<Line<'_>>, LockError> {
-    let mut lines = Vec::from_iter(content(text));
+/// The format of a file, and the lines between its first and its last, if it is whole.
+fn verified(text: &str) -> Result<(u32, Vec<Line<'_>>), LockError> {
     let is_marker = |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|it| line.starts_with(it));
-    if let Some(&(number, _)) = lines.iter().find(|(_, line)| is_marker(line)) {
+    if let Some((number, _)) = content(text).find(|(_, line)| is_marker(line)) {
         return Err(LockError::Conflict(number));
     }
-    match lines.first().and_then(|(_, line)| line.strip_prefix(SIGNATURE)?.trim().parse().ok()) {
-        Some(FORMAT) => {}
+    let format = match content(text).next().and_then(|(_, line)| line.strip_prefix(SIGNATURE)?.trim().parse().ok()) {
+        Some(format @ 1..=FORMAT) => format,
         other => return Err(other.map_or(LockError::Start, LockError::Format)),
-    }
-    let written = lines.pop().and_then(|(_, line)| line.strip_prefix(CHECKSUM)).ok_or(LockError::Truncated)?;
-    if written.trim() != checksum(lines.iter().map(|&(_, line)| line)) {
+    };
+    let (end, last) = content(text).last().unwrap_or_default();
+    let lines = || content(text).take_while(|&(number, _)| number < end);
+    if last.strip_prefix(CHECKSUM).ok_or(LockError::Truncated)?.trim() != checksum(lines().map(|(_, line)| line)) {
         return Err(LockError::Checksum);
     }
-    Ok(lines.split_off(1))
+    Ok((format, lines().skip(1).collect()))
 }
 
-impl FromStr for Lock {
-    type Err = LockError;
+impl<'a> LockFile<'a> {
+    /// Whether a text was meant to be a lock, however damaged it is.
+    pub fn is_meant(text: &str) -> bool {
+        text.lines().map(str::trim_start).any(|line| line.starts_with(SIGNATURE) || line.starts_with(CHECKSUM))
+    }
 
-    fn from_str(text: &str) -> Result<Self, LockError> {
-        let (lines, mut lock, mut entries) = (verified(text)?, Self::default(), Vec::new());
+    pub fn parse(text: &'a str) -> Result<Self, LockError> {
+        let (format, lines) = verified(text)?;
+        let mut file = Self { selection: Vec::new(), targets: Vec::new(), entries: Vec::new() };
         for chunk in lines.chunk_by(|_, (_, next)| next.starts_with([' ', '\t'])) {
             read_line(chunk[0], |label, facts| {
-                if label.starts_with("target ") {
-                    lock.targets.push(target(chunk[0].1)?);
-                } else if label == "records" {
-                    lock.selection = shlex::split(facts)?;
-                } else {
-                    let on = chunk.get(1).and_then(|(_, line)| line.trim_start().strip_prefix("on "));
-                    let targets = if let Some(names) = on { Some(shlex::split(names)?) } else { None };
-                    let lines = &chunk[1 + usize::from(on.is_some())..];
-                    entries.push(Entry { number: chunk[0].0, label, facts, targets, lines });
+                match label {
+                    _ if label.starts_with("target ") => file.targets.push(target(chunk[0].1)?),
+                    "records" => file.selection = shlex::split(facts)?,
+                    _ => file.entries.push(Entry::of(chunk, label, facts, format)?),
                 }
                 Some(())
             })?;
         }
-        for target in &mut lock.targets {
-            let own = entries.iter().filter(|entry| entry.targets.as_ref().is_none_or(|it| it.contains(&target.name)));
-            fill(target, own.collect())?;
-        }
-        Ok(lock)
+        Ok(file)
+    }
+
+    pub fn target_names(&self) -> impl Iterator<Item = &'a str> {
+        self.targets.iter().map(|&(name, ..)| name)
+    }
+
+    /// What it has for a target, if it has that one.
+    pub fn target(&self, name: &str) -> Result<Option<LockedTarget>, LockError> {
+        let Some(&(_, byte_order, char_signed)) = self.targets.iter().find(|it| it.0 == name) else { return Ok(None) };
+        let is_own = |entry: &&Entry| entry.targets.as_ref().is_none_or(|all| all.iter().any(|it| it == name));
+        let version = version(&Vec::from_iter(self.entries.iter().filter(is_own)), byte_order, char_signed)?;
+        Ok(Some(LockedTarget { name: name.to_owned(), char_signed, version }))
+    }
+
+    /// A flag in the name of `target` that a lock is not trusted with. A lock is data, and some flags run programs.
+    pub fn untrusted_flag(target: &Target) -> Option<String> {
+        const HARMLESS: &str = "/D* /U* /I* /O* -isystem* -std=*";
+        let is_harmless = |flag: &str| target.flag(flag).is_some() || is_among(HARMLESS, flag);
+        let is_trusted = |flag: &&[String]| is_harmless(&flag[0]) && !flag.iter().any(|word| word.starts_with('@'));
+        CommandLine::from_iter(target.added_flags()).flags().find(|flag| !is_trusted(flag)).map(|flag| flag.join(" "))
     }
 }
 
-/// `target NAME: little-endian, signed char`
-fn target(line: &str) -> Option<LockedTarget> {
-    let (name, facts) = line.strip_prefix("target ")?.rsplit_once(": ")?;
-    let byte_order =
-        [ByteOrder::Little, ByteOrder::Big].into_iter().find(|it| fact(facts, &it.to_string()).is_some())?;
-    let snapshot = Snapshot { byte_order, ..Snapshot::default() };
-    Some(LockedTarget { name: name.to_owned(), char_signed: fact(facts, "signed char").is_some(), snapshot })
-}
-
-/// Gives a target the records, aliases and enums of its `entries`.
-fn fill(LockedTarget { char_signed, snapshot, .. }: &mut LockedTarget, entries: Vec<&Entry>) -> Result<(), LockError> {
-    let (mut labels, mut records) = (Labels { indices: HashMap::new(), char_signed: *char_signed }, Vec::new());
-    for entry in entries {
-        if let Some(alias) = entry.label.strip_prefix("typedef ") {
-            snapshot.aliases.insert(alias.to_owned(), entry.facts.to_owned());
-        } else if entry.label.starts_with("enum ") {
-            let constant = |&line| read_line(line, |name, value| Some((name.into(), value.parse().ok()?)));
-            let constants = entry.lines.iter().map(constant).collect::<Result<_, _>>()?;
-            labels.indices.insert(entry.label, snapshot.enums.len());
-            snapshot.enums.push(EnumSnapshot { name: unlabelled(entry.label).to_owned(), constants });
-        } else {
-            labels.indices.insert(entry.label, records.len());
-            records.push(entry);
+impl<'a> Entry<'a> {
+    /// The entry of these lines, the first of which has `label` and `facts`.
+    fn of(chunk: &[Line<'a>], label: &'a str, facts: &'a str, format: u32) -> Option<Self> {
+        let mut entry =
+            Self { number: chunk[0].0, label, facts, targets: None, origins: Vec::new(), lines: Vec::new() };
+        // Format 1 says nothing of where a definition is, so any file may have it.
+        entry.origins.extend((format == 1).then(|| Origin { file: "".into(), units: Vec::new() }));
+        for &line in &chunk[1..] {
+            match line.1.trim_start().split_once(' ') {
+                Some(("on", names)) => entry.targets = Some(shlex::split(names)?),
+                Some(("in", words)) => {
+                    let mut words = shlex::split(words)?.into_iter().map(Into::into);
+                    entry.origins.push(Origin { file: words.next()?, units: words.skip(1).collect() });
+                }
+                _ => entry.lines.push(line),
+            }
         }
+        Some(entry)
     }
-    for &Entry { number: line, label, facts, lines, .. } in records {
-        let align = |key| Align::from_bytes(number(facts, key)?);
-        let (size, own) = number(facts, "size").zip(align("align")).ok_or(LockError::Line(line))?;
-        let members = lines.iter().map(|&line| read_line(line, |name, rest| labels.member(name, rest)));
-        let record = RecordSnapshot {
-            name: unlabelled(label).to_owned(),
+
+    fn is_alias(&self) -> bool {
+        self.label.starts_with("typedef ")
+    }
+
+    fn is_enum(&self) -> bool {
+        self.label.starts_with("enum ")
+    }
+
+    fn definition(&self, meaning: Meaning) -> Definition {
+        let name = unlabelled(self.label.strip_prefix("typedef ").unwrap_or(self.label));
+        Definition { name: name.to_owned(), meaning, origins: self.origins.clone() }
+    }
+
+    fn enumeration(&self) -> Result<EnumSnapshot, LockError> {
+        let constant = |&line| read_line(line, |name, value| Some((name.into(), value.parse().ok()?)));
+        Ok(EnumSnapshot {
+            name: unlabelled(self.label).to_owned(),
+            size: number(self.facts, "size").map(Size::from_bytes),
+            constants: self.lines.iter().map(constant).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn record(&self, labels: &Labels) -> Result<RecordSnapshot, LockError> {
+        let align = |key| Align::from_bytes(number(self.facts, key)?);
+        let (size, own) = number(self.facts, "size").zip(align("align")).ok_or(LockError::Line(self.number))?;
+        let members = self.lines.iter().map(|&line| read_line(line, |name, rest| labels.member(name, rest)));
+        Ok(RecordSnapshot {
+            name: unlabelled(self.label).to_owned(),
             size: Some(Size::from_bytes(size)),
             align: Some(own),
             member_align: align("member-align").or(Some(own)),
             members: members.collect::<Result<_, _>>()?,
-        };
-        snapshot.records.extend(fact(facts, "held").is_none().then(|| record.clone()));
+        })
+    }
+}
+
+/// `target NAME: little-endian, signed char`
+fn target(line: &str) -> Option<(&str, ByteOrder, bool)> {
+    let (name, facts) = line.strip_prefix("target ")?.rsplit_once(": ")?;
+    let byte_order =
+        [ByteOrder::Little, ByteOrder::Big].into_iter().find(|it| fact(facts, &it.to_string()).is_some())?;
+    Some((name, byte_order, fact(facts, "signed char").is_some()))
+}
+
+/// The records, aliases and enums of one target's `entries`.
+fn version(entries: &[&Entry], byte_order: ByteOrder, char_signed: bool) -> Result<Version, LockError> {
+    let (mut snapshot, mut definitions) = (Snapshot { byte_order, ..Snapshot::default() }, Vec::new());
+    let records = || entries.iter().filter(|entry| !entry.is_alias() && !entry.is_enum());
+    let mut labels = Labels { indices: records().map(|entry| entry.label).zip(0..).collect(), char_signed };
+    for (index, entry) in entries.iter().filter(|entry| entry.is_enum()).enumerate() {
+        labels.indices.insert(entry.label, index);
+        definitions.push(entry.definition(Meaning::Enum(index)));
+        snapshot.enums.push(entry.enumeration()?);
+    }
+    let mut chosen = HashMap::new();
+    for entry in records() {
+        let record = entry.record(&labels)?;
+        if fact(entry.facts, "held").is_none() {
+            chosen.insert(entry.label, snapshot.records.len());
+            definitions.push(entry.definition(Meaning::Record(snapshot.records.len())));
+            snapshot.records.push(record.clone());
+        }
         snapshot.nested.push(record);
     }
-    Ok(())
+    for entry in entries.iter().filter(|entry| entry.is_alias()) {
+        let index = chosen.get(entry.facts).ok_or(LockError::Line(entry.number))?;
+        definitions.push(entry.definition(Meaning::Record(*index)));
+    }
+    Ok(Version { snapshot, definitions })
 }
 
 /// What the names of types mean on one target.
@@ -165,9 +235,10 @@ impl Labels<'_> {
         let (mut ty, facts) = text.split_at(text.rfind(", offset ")?);
         let mut dimensions = Vec::new();
         while let Some((rest, length)) = ty.strip_suffix(']').and_then(|ty| ty.rsplit_once('[')) {
-            dimensions.insert(0, if length.is_empty() { None } else { Some(length.parse().ok()?) });
+            dimensions.push(if length.is_empty() { None } else { Some(length.parse().ok()?) });
             ty = rest;
         }
+        dimensions.reverse();
         let (offset, width, size) = (fact(facts, "offset")?, number(facts, "width"), number(facts, "size"));
         let (byte, bit) = offset.split_once(':').unwrap_or((offset, "0"));
         let bit_offset = Size::from_bytes(byte.parse().ok()?).bits() + Bits::new(bit.parse::<u8>().ok()?.into());

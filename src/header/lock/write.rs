@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Write};
 
 use super::{CHECKSUM, FORMAT, Lock, LockedTarget, SIGNATURE, checksum, content, implied_element_size, label};
-use crate::compare::{Element, MemberSnapshot, RecordSnapshot};
+use crate::compare::{Definition, Element, Meaning, MemberSnapshot, Origin, RecordSnapshot, Version};
 use crate::ctype::Size;
 
 /// A record, an alias or an enum on one target.
@@ -32,7 +32,7 @@ impl fmt::Display for Lock {
         let mut folded = BTreeMap::<String, Vec<(Entry, Vec<&str>)>>::new();
         for target in targets {
             let sign = if target.char_signed { "signed" } else { "unsigned" };
-            writeln!(text, "target {}: {}, {sign} char", target.name, target.snapshot.byte_order)?;
+            writeln!(text, "target {}: {}, {sign} char", target.name, target.version.snapshot.byte_order)?;
             for entry in Writer::new(target).entries() {
                 let versions = folded.entry(entry.label.clone()).or_default();
                 match versions.iter_mut().find(|(other, _)| *other == entry) {
@@ -52,7 +52,21 @@ impl fmt::Display for Lock {
     }
 }
 
-/// The labels of all that one target has. The second thing of one name is `name #2`.
+/// The second thing of one name is `name #2`.
+fn numbered(label: String, counts: &mut HashMap<String, usize>) -> String {
+    match *counts.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1) {
+        1 => label,
+        count => format!("{label} #{count}"),
+    }
+}
+
+/// `in FILE`, or `in FILE for UNIT...`
+fn origin_line(Origin { file, units }: &Origin) -> String {
+    let units = (!units.is_empty()).then_some("for").into_iter().chain(units.iter().map(|unit| &**unit));
+    format!("  in {}\n", joined([&**file].into_iter().chain(units)))
+}
+
+/// The labels of all that one target has.
 struct Writer<'a> {
     target: &'a LockedTarget,
     records: HashMap<&'a RecordSnapshot, String>,
@@ -63,11 +77,8 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(target: &'a LockedTarget) -> Self {
-        let (snapshot, mut counts) = (&target.snapshot, HashMap::new());
-        let mut numbered = |label: String| match *counts.entry(label.clone()).and_modify(|it| *it += 1).or_insert(1) {
-            1 => label,
-            count => format!("{label} #{count}"),
-        };
+        let (snapshot, mut counts) = (&target.version.snapshot, HashMap::new());
+        let mut numbered = |label| numbered(label, &mut counts);
         let mut records: HashMap<_, _> = snapshot.records.iter().map(|it| (it, numbered(label(&it.name)))).collect();
         let held: Vec<_> = snapshot.nested.iter().filter(|record| !records.contains_key(record)).collect();
         records.extend(held.iter().map(|&it| (it, numbered(label(&it.name)))));
@@ -75,20 +86,31 @@ impl<'a> Writer<'a> {
     }
 
     fn entries(&self) -> Vec<Entry> {
-        let snapshot = &self.target.snapshot;
-        let records = snapshot.records.iter().map(|record| self.record(record, ""));
-        let held = self.held.iter().map(|record| self.record(record, ", held"));
-        let aliases = snapshot.aliases.iter().map(|(alias, record)| Entry {
-            label: format!("typedef {alias}"),
-            facts: format!(" {record}"),
-            lines: String::new(),
-        });
-        let enums = snapshot.enums.iter().zip(&self.enums).map(|(enumeration, label)| Entry {
-            label: label.clone(),
-            facts: String::new(),
-            lines: enumeration.constants.iter().map(|(name, value)| format!("  {name}: {value}\n")).collect(),
-        });
-        records.chain(held).chain(aliases).chain(enums).collect()
+        let (version @ Version { snapshot, definitions }, mut counts) = (&self.target.version, HashMap::new());
+        let mut entries = Vec::from_iter(self.held.iter().map(|record| self.record(record, ", held")));
+        for definition @ Definition { name, meaning, origins } in definitions {
+            let mut entry = match *meaning {
+                Meaning::Record(index) if version.aliased(definition).is_some() => Entry {
+                    label: numbered(format!("typedef {name}"), &mut counts),
+                    facts: format!(" {}", self.records[&snapshot.records[index]]),
+                    lines: String::new(),
+                },
+                Meaning::Record(index) => self.record(&snapshot.records[index], ""),
+                Meaning::Enum(index) => Entry {
+                    label: self.enums[index].clone(),
+                    facts: snapshot.enums[index].size.map(|size| format!(" size {size}")).unwrap_or_default(),
+                    lines: snapshot.enums[index]
+                        .constants
+                        .iter()
+                        .map(|(name, it)| format!("  {name}: {it}\n"))
+                        .collect(),
+                },
+                Meaning::Other(_) => continue,
+            };
+            entry.lines.insert_str(0, &String::from_iter(origins.iter().map(origin_line)));
+            entries.push(entry);
+        }
+        entries
     }
 
     fn record(&self, record: &RecordSnapshot, mark: &str) -> Entry {
@@ -109,7 +131,7 @@ impl<'a> Writer<'a> {
                 None if scalar.is_char && scalar.signed() == Some(self.target.char_signed) => "char".to_owned(),
                 None => scalar.to_string(),
             },
-            Element::Record(index) => self.records[&self.target.snapshot.nested[index]].clone(),
+            Element::Record(index) => self.records[&self.target.version.snapshot.nested[index]].clone(),
             Element::Unknown => "unknown".to_owned(),
         };
         let (offset, size) = (member.bit_offset.unwrap_or_default(), member.bit_size.unwrap_or_default());

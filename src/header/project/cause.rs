@@ -5,7 +5,7 @@ use std::fs;
 
 use rayon::prelude::*;
 
-use crate::compare::{Snapshot, agree};
+use crate::compare::{Diff, Sides, Snapshot};
 use crate::header::{Header, HeaderLayouts, Reading};
 use crate::source::toolchain::{CommandLine, Compiler, Overrides};
 
@@ -41,6 +41,10 @@ impl Reading<'_> {
     fn command(&self) -> &CommandLine {
         &self.reader.command
     }
+}
+
+fn agree(a: &Snapshot, b: &Snapshot) -> bool {
+    Diff::between([a, b], Sides::Units).differing().next().is_none()
 }
 
 fn predicted(header: &Header, name: &str) -> Snapshot {

@@ -1,11 +1,11 @@
 //! Turns a command of a build into one that runs only the compiler, writes nothing, and works in any folder.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::path::Path;
 
-use crate::abi::flag_matches;
 use crate::input;
-use crate::source::toolchain::CommandLine;
+use crate::source::toolchain::{CommandLine, is_among};
 
 /// The most MiB of one command's response files, and how many there may be. A file can name itself.
 const RESPONSE_SIZE_LIMIT: u64 = 16;
@@ -38,10 +38,6 @@ const WITH_PATH: &str = "-I -isystem -iquote -idirafter -isysroot --sysroot= --s
     -include --include= --include -imacros --imacros= --imacros -resource-dir= -iprefix -iframework -fsanitize-ignorelist= -fsanitize-blacklist= \
     -frandomize-layout-seed-file= -F";
 const WITH_PATH_FOR_CL: &str = "-I /FI -FI /external:I -external:I /imsvc -imsvc";
-
-fn is_among(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|pattern| flag_matches(pattern, word))
-}
 
 /// What a command compiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
@@ -218,8 +214,14 @@ fn with_response_files(mut words: Vec<String>, directory: &Path) -> Result<Comma
             return Ok(CommandLine::from_iter(words));
         };
         let path = directory.join(&words[index][1..]);
-        let text = input::read_file(&path, RESPONSE_SIZE_LIMIT)
-            .map_err(|error| format!("cannot read its response file {}: {error}", path.display()))?;
+        // A pipe might never end.
+        let is_special = path.metadata().is_ok_and(|file| !file.is_file());
+        let text = if is_special {
+            Err(io::Error::other("it is no plain file"))
+        } else {
+            input::read_file(&path, RESPONSE_SIZE_LIMIT)
+        };
+        let text = text.map_err(|error| format!("cannot read its response file {}: {error}", path.display()))?;
         let text = String::from_utf8_lossy(&input::decode(text)).replace('\r', " ");
         let more =
             CommandLine::parse(&text).map_err(|_| format!("{} has a quote that does not end", path.display()))?;

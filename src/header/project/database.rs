@@ -1,13 +1,14 @@
 //! Reads a compilation database, in the format that Clang defines.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::command::{Invocation, Language};
 use super::shown;
+use crate::compare::Numbering;
 use crate::header::SourceFile;
 use crate::input;
 use crate::source::toolchain::CommandLine;
@@ -67,20 +68,6 @@ pub(super) struct Unit {
     pub command: usize,
 }
 
-/// Numbers values in the order in which they first come.
-struct Numbering<T>(HashMap<T, usize>);
-
-impl<T: Eq + Hash> Numbering<T> {
-    fn number(&mut self, value: T) -> usize {
-        let next = self.0.len();
-        *self.0.entry(value).or_insert(next)
-    }
-
-    fn into_values(self) -> impl Iterator<Item = T> {
-        BTreeMap::from_iter(self.0.into_iter().map(|(value, number)| (number, value))).into_values()
-    }
-}
-
 impl Build {
     /// Reads the database at `path`, or the one in that folder. `compiler` replaces the program of every command.
     pub fn read(path: &Path, compiler: Option<&CommandLine>) -> Result<Self, DatabaseError> {
@@ -89,14 +76,24 @@ impl Build {
         let name = path.display().to_string();
         let unreadable = |error| DatabaseError::Unreadable(name.clone(), error);
         let text = input::decode(input::read_file(&path, SIZE_LIMIT).map_err(unreadable)?);
+        let folder = path::absolute(path.with_file_name(".")).map_err(unreadable)?;
+        Self::parse(name, text, &folder, compiler)
+    }
+
+    /// Reads the `text` of the database that is called `name`, and is in `folder`.
+    pub fn parse(
+        name: String,
+        text: Vec<u8>,
+        folder: &Path,
+        compiler: Option<&CommandLine>,
+    ) -> Result<Self, DatabaseError> {
         let mut entries: Vec<Entry> =
             serde_json::from_slice(&text).map_err(|error| DatabaseError::Damaged(name.clone(), error))?;
         drop(text);
         entries.sort_by_cached_key(|entry| entry.directory.join(&entry.file));
-        let folder = path::absolute(path.with_file_name(".")).map_err(unreadable)?;
 
-        let (mut compilers, mut commands) = (Numbering(HashMap::new()), Numbering(HashMap::new()));
-        let (mut units, mut seen) = (Vec::new(), HashSet::new());
+        let (mut compilers, mut commands) = (Numbering::default(), Numbering::default());
+        let (mut units, mut seen, hints) = (Vec::new(), HashSet::new(), Arc::default());
         let (mut skipped, mut refused) = (BTreeMap::<Language, usize>::new(), BTreeSet::new());
         for Entry { directory, file, command, arguments } in entries {
             let at_fault =
@@ -118,7 +115,7 @@ impl Build {
             let compiler = compilers.number(compiler.words().to_vec());
             let command = commands.number(Command { compiler, preprocessor_flags });
             if seen.insert((source.clone(), command)) {
-                units.push(Unit { file: SourceFile::of_unit(shown(&source), source), command });
+                units.push(Unit { file: SourceFile::of_unit(shown(&source), source, Arc::clone(&hints)), command });
             }
         }
 
@@ -135,8 +132,8 @@ impl Build {
             format!("{name}: `{flag}` was left out, since it loads other code\n  help: if it changes layouts, give it with --cflags")
         });
         Ok(Self {
-            compilers: compilers.into_values().map(CommandLine::from_iter).collect(),
-            commands: commands.into_values().collect(),
+            compilers: compilers.into_values().into_iter().map(CommandLine::from_iter).collect(),
+            commands: commands.into_values(),
             units,
             notes: skipped.into_iter().chain(refused).collect(),
         })

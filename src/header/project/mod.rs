@@ -4,12 +4,14 @@ mod cause;
 mod command;
 mod database;
 mod fingerprint;
+mod side_by_side;
 mod survey;
 
 pub use database::Build;
-pub use survey::side_by_side;
+pub use side_by_side::side_by_side;
+pub use survey::Wanted;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
@@ -20,17 +22,21 @@ use rayon::prelude::*;
 
 use super::{Header, Reader, Reading, ReadingError, SourceFile};
 use crate::abi::{Catalog, Target};
-use crate::ctype::Subject;
+use crate::ctype::{Name, Subject};
 use crate::source::toolchain::{CommandLine, Compiler, Launcher, Overrides};
 
 /// The folders of other people's headers, which a compiler does not call the system's if it is `cl` or has a `-I` for them.
 const INSTALLED: [&str; 4] = ["/usr/include/", "/usr/local/include/", "Windows Kits", "Microsoft Visual Studio"];
+
+const NO_PANIC: &str = "no thread panics with the lock";
 
 /// A build whose compilers have been found.
 pub struct Project<'a> {
     build: Arc<Build>,
     /// One for each of the build's commands.
     readers: Vec<Reader<'a>>,
+    /// The files that an umbrella header includes, by its name and the index of a command.
+    umbrellas: Mutex<HashMap<(String, usize), Vec<Name>>>,
 }
 
 impl<'a> Reader<'a> {
@@ -54,18 +60,66 @@ impl<'a> Reader<'a> {
             compilers[command.compiler].with_flags(&[&command.preprocessor_flags[..], &preprocessor_flags].concat())
         };
         let mut usual = reader(build.usual_command());
-        usual.project = Some(Project { readers: build.commands.iter().map(reader).collect(), build });
+        usual.project =
+            Some(Project { readers: build.commands.iter().map(reader).collect(), build, umbrellas: Mutex::default() });
         Ok(usual)
+    }
+
+    /// Reads a file that no unit of its build includes.
+    pub fn read_alone(
+        &'a self,
+        file: &'a SourceFile,
+        choose: impl Fn(&Header) -> Vec<Subject>,
+    ) -> Result<Reading<'a>, ReadingError> {
+        let mut alone = self.unconfirmed(file)?;
+        let note = format!("no unit that can be read includes {}, so it has the commonest flags", file.name());
+        alone.header.notes.push(note);
+        alone.with_subjects(choose)
     }
 }
 
 impl<'a> Project<'a> {
     /// Reads one unit, without its compiler's word yet. The headers that count as its own are `files`, if there are any.
-    fn read_unit(&'a self, index: usize, files: &[SourceFile]) -> Result<Reading<'a>, ReadingError> {
+    /// It also gives the indices of those that it includes.
+    fn read_unit(&'a self, index: usize, files: &[SourceFile]) -> Result<(Reading<'a>, Vec<usize>), ReadingError> {
         let unit = &self.build.units[index];
         let mut reading = self.readers[unit.command].unconfirmed(&unit.file)?;
-        reading.header.take_as_unit(files);
-        Ok(reading)
+        let (header, mut included) = (&mut reading.header, Vec::new());
+        header.take_as_unit(files);
+        let defining: HashSet<_> = header.subjects(false, None).iter().map(|&it| header.file_of(it).clone()).collect();
+        for (index, file) in files.iter().enumerate() {
+            let Some(name) = file.path.as_deref().map(|path| Name::from(shown(path))) else { continue };
+            if !header.unit.files.contains(&name) {
+                continue;
+            }
+            included.push(index);
+            if !defining.contains(&name) {
+                let parts = self.included_by(file, unit.command);
+                header
+                    .unit
+                    .files
+                    .iter()
+                    .zip(&mut header.own_files)
+                    .for_each(|(file, own)| *own |= parts.contains(file));
+            }
+        }
+        Ok((reading, included))
+    }
+
+    /// The files that an `umbrella` header includes, apart from the system's. Only by itself does it show them, since a
+    /// unit may have included them before.
+    fn included_by(&'a self, umbrella: &SourceFile, command: usize) -> Vec<Name> {
+        let (key, known) = ((umbrella.name().to_owned(), command), || self.umbrellas.lock().expect(NO_PANIC));
+        if let Some(files) = known().get(&key) {
+            return files.clone();
+        }
+        let files = self.readers[command].header(umbrella).map_or(Vec::new(), |mut header| {
+            header.take_as_unit(&[]);
+            let files = header.unit.files.into_iter().zip(header.system_files);
+            files.filter(|(name, is_system)| !is_system && !name.starts_with('<')).map(|(name, _)| name).collect()
+        });
+        known().insert(key, files.clone());
+        files
     }
 
     /// Reads `file` as part of a unit that includes it. `usual` reads one that none includes.
@@ -76,26 +130,17 @@ impl<'a> Project<'a> {
         choose: impl Fn(&Header) -> Vec<Subject>,
     ) -> Result<Reading<'a>, ReadingError> {
         let includer = |index| {
-            let reading = self.read_unit(index, std::slice::from_ref(file)).ok()?;
-            reading.header.own_files.contains(&true).then_some(reading)
+            let (reading, included) = self.read_unit(index, std::slice::from_ref(file)).ok()?;
+            (!included.is_empty()).then_some(reading)
         };
         let units = self.likely_includers(file);
         let found = units
             .chunks(rayon::current_num_threads())
             .find_map(|some| some.par_iter().copied().find_map_first(includer));
-        let mut reading = match found {
-            // Only by itself does an umbrella header show which files are its own.
-            Some(unit) if unit.header.subjects(false, None).is_empty() => unit.reader.unconfirmed(file).unwrap_or(unit),
-            Some(unit) => unit,
-            None => {
-                let mut alone = usual.unconfirmed(file)?;
-                let note = format!("no unit that can be read includes {}, so it has the commonest flags", file.name());
-                alone.header.notes.push(note);
-                alone
-            }
-        };
-        reading.subjects = choose(&reading.header);
-        reading.confirmed()
+        match found {
+            Some(unit) => unit.with_subjects(choose),
+            None => usual.read_alone(file, choose),
+        }
     }
 
     /// Every unit. First come those that are named like `file`, and then those that name it.
@@ -129,10 +174,10 @@ impl Header {
 }
 
 /// The one name of a file, however it is reached: from the current folder if it is below that.
-fn shown(path: &Path) -> String {
+pub(super) fn shown(path: &Path) -> String {
     // Every unit asks about the same hundreds of headers.
     static KNOWN: LazyLock<Mutex<HashMap<OsString, String>>> = LazyLock::new(Mutex::default);
-    let mut known = KNOWN.lock().expect("no thread panics with the lock");
+    let mut known = KNOWN.lock().expect(NO_PANIC);
     let resolve = || {
         let (path, here) = (fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), fs::canonicalize("."));
         here.ok().and_then(|here| path.strip_prefix(here).ok()).unwrap_or(&path).display().to_string()

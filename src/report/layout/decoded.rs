@@ -1,7 +1,7 @@
 //! The values in records' bytes, as text and as JSON. Each record is written as it comes, and none is kept.
 
 use std::fmt::{self, Write as _};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde_json::json;
 
@@ -10,6 +10,7 @@ use super::json::FORMAT;
 use super::wording::{amount, authorities, mark};
 use crate::ctype::Bits;
 use crate::header::instance::decoded::{Decoded, Number, Value};
+use crate::header::instance::stream::{Record, Records, Tally};
 use crate::header::{HeaderLayouts, LaidOut};
 use crate::syntax::Decimal;
 
@@ -19,17 +20,6 @@ const ROW_BYTES: usize = 8;
 const LARGEST_JSON_INTEGER: u128 = 1 << 53;
 /// Output is buffered by lines, so a long array in JSON gets a new one after so many elements.
 const ELEMENTS_IN_JSON_LINE: usize = 4096;
-
-/// What was found in a whole input.
-#[derive(Default)]
-pub struct Tally {
-    pub records: u64,
-    /// How many of them have padding that is not zero, and the offset in the input of the first such byte.
-    pub with_nonzero_padding: u64,
-    pub first_nonzero_padding: Option<u64>,
-    /// The bytes at the end that make no whole record or element.
-    pub left_over: usize,
-}
 
 /// One way to show decoded records.
 pub trait DecodedView {
@@ -46,6 +36,24 @@ pub trait DecodedView {
     ) -> io::Result<()>;
 
     fn end(&mut self, out: &mut dyn Write, header: &HeaderLayouts, tally: &Tally) -> io::Result<()>;
+}
+
+/// Writes each of the `records` of `entry` as soon as it has arrived.
+pub fn write_decoded(
+    out: &mut dyn Write,
+    view: &mut dyn DecodedView,
+    (header, entry): (&HeaderLayouts, &LaidOut),
+    records: &mut Records,
+) -> io::Result<()> {
+    let (out, decoder) = (&mut BufWriter::new(out), records.decoder);
+    view.begin(out, header, entry)?;
+    while let Some(Record { index, start, bytes, padding }) = records.next() {
+        view.record(out, index, start, decoder.decode(bytes), padding)?;
+        if records.must_wait() {
+            out.flush()?;
+        }
+    }
+    view.end(out, header, &records.tally).and_then(|()| out.flush())
 }
 
 impl fmt::Display for Value<'_> {

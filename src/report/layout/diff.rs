@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::diff_record::Record;
 use super::json::{FORMAT, write_document};
 use super::wording::{authorities, counted};
+use crate::compare::Sides;
 use crate::ctype::ByteOrder;
 use crate::header::{HeaderLayouts, LaidOut, diff};
 use crate::report::grid::Palette;
@@ -61,7 +62,8 @@ impl<'a> Conflict<'a> {
                 }
                 for (&earlier, names) in shared.range(..index) {
                     let sides = [&headers[earlier], header];
-                    let (mut records, count) = compare(sides, |name| names.contains(name));
+                    let kind = if is_unit(header) { Sides::Units } else { Sides::Targets };
+                    let (mut records, count) = compare(sides, kind, |name| names.contains(name));
                     if is_unit(header) {
                         let causes =
                             sides[0].reading.causes(header.reading, &Vec::from_iter(records.iter().map(|it| it.name)));
@@ -95,8 +97,12 @@ fn is_unit(header: &HeaderLayouts) -> bool {
     header.reading.header.is_unit
 }
 
-fn compare<'a>(sides: [&'a HeaderLayouts<'a>; 2], wanted: impl Fn(&str) -> bool) -> (Vec<Record<'a>>, usize) {
-    let (found, count) = diff(sides, wanted);
+fn compare<'a>(
+    sides: [&'a HeaderLayouts<'a>; 2],
+    kind: Sides,
+    wanted: impl Fn(&str) -> bool,
+) -> (Vec<Record<'a>>, usize) {
+    let (found, count) = diff(sides, kind, wanted);
     (found.into_iter().map(|record| Record::of(sides, record)).collect(), count)
 }
 
@@ -118,7 +124,7 @@ impl<'a> DiffReport<'a> {
             authorities: authorities(targets.iter().flatten()),
         };
         for file in (0..ends[0].len()).filter(|&file| targets.len() > 1 && is_read(file)) {
-            let (records, count) = compare(ends.map(|headers| &headers[file]), |_| true);
+            let (records, count) = compare(ends.map(|headers| &headers[file]), Sides::Targets, |_| true);
             report.records.extend(records);
             report.compared += count;
         }

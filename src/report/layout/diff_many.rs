@@ -9,6 +9,7 @@ use super::diff::Conflict;
 use super::diff_record::Record;
 use super::json::{FORMAT, write_document};
 use super::wording::{amount, authorities, counted, grouped, listed};
+use crate::compare::Sides;
 use crate::compare::line_up;
 use crate::ctype::{Align, ByteOrder, Size};
 use crate::header::{Authority, HeaderLayouts, diff, differing};
@@ -79,7 +80,7 @@ impl<'a> ManyTargets<'a> {
     fn add(&mut self, headers: &[&'a HeaderLayouts<'a>]) {
         let (mut from_first, mut compared) = (vec![HashMap::new()], 0);
         for &header in &headers[1..] {
-            let (found, count) = diff([headers[0], header], |_| true);
+            let (found, count) = diff([headers[0], header], Sides::Targets, |_| true);
             let records = found.into_iter().map(|record| Record::of([headers[0], header], record));
             from_first.push(records.map(|record| (record.name, record)).collect());
             compared = compared.max(count);

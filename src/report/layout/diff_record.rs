@@ -110,6 +110,10 @@ fn explanation(outline: &Outline, kind: Kind, member: Option<&String>) -> Option
     let (row, slot) = outline.members().find(|(_, slot)| slot.path.as_ref() == member)?;
     let why = match kind {
         Kind::MemberSize | Kind::Inside => type_facts(header, slot),
+        Kind::Type => {
+            let value = header.scalar_of(slot.member, slot.placement).map(|it| format!(", which is {it}"));
+            format!("it is {}{}", quoted(header.unit, &slot.member.ty), value.unwrap_or_default())
+        }
         Kind::ByteOrder => format!("stored {}", header.record(slot.parent).byte_order),
         _ => explain::member(header, slot),
     };
@@ -189,6 +193,7 @@ fn headline(aspect: &Aspect, side: &str) -> String {
         Kind::Offset => format!("`{member}` moves"),
         Kind::MemberSize => format!("`{member}` changes size"),
         Kind::Inside | Kind::Access(_) => format!("`{member}` is laid out differently inside"),
+        Kind::Type => format!("`{member}` changes type"),
         Kind::ByteOrder => format!("`{member}` changes byte order"),
         Kind::Size => "no member moves, but the size changes".to_owned(),
         Kind::Align | Kind::MemberAlign => "no member moves, but the alignment changes".to_owned(),

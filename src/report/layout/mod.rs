@@ -23,7 +23,7 @@ use std::io::{self, Write};
 
 pub use asserts::write_asserts;
 pub use changes::ChangeReport;
-pub use decoded::{DecodedJson, DecodedText, DecodedView, Tally};
+pub use decoded::{DecodedJson, DecodedText, DecodedView, write_decoded};
 pub use diff::DiffReport;
 pub use diff_many::ManyTargets;
 pub use json::write_json;

@@ -66,7 +66,7 @@ fn effect(layouts: [&RecordSnapshot; 2]) -> Option<String> {
         }
         DifferenceKind::ByteOrder => return Some(format!("`{name}` has the other byte order")),
         DifferenceKind::Access(_) => return Some(format!("for `{name}`, {}", member[1]?.fault.as_ref()?.detail)),
-        DifferenceKind::Missing | DifferenceKind::Inside => return None,
+        DifferenceKind::Missing | DifferenceKind::Inside | DifferenceKind::Type => return None,
     };
     Some(format!("`{name}` {verb} {}, not {}", observed?, expected?))
 }

@@ -11,6 +11,7 @@ use crate::ctype::{Subject, Unit};
 use crate::header::{Header, ReadingError, Shortener, SourceFile};
 use crate::reduce::{Slicer, weight};
 use crate::run::Comparison;
+use crate::source::probe::Prober;
 use crate::source::toolchain::{Failure, Miscompilation, Timeout};
 use crate::source::{Blame, HeaderObservation, HeaderText, Observation, Source, bisect};
 
@@ -54,17 +55,10 @@ pub(super) fn check_records(
     if headers.len() > 1 {
         add_diverging_aliases(readings, &mut subjects);
     }
-    let mut sides =
-        [checker.observe(sources[0], first, &subjects[0])?, checker.observe(sources[1], header, &subjects[1])?];
     // Two compilers can agree on where a member is, and not on what is inside it.
-    if let [Some(a), Some(b)] = sources.map(Source::as_compiler) {
-        for (side, compiler) in [a, b].into_iter().enumerate() {
-            let names: HashSet<_> = sides[side].records.iter().map(|record| &record.name).collect();
-            let observed = subjects[side].iter().copied().filter(|it| names.contains(&it.name(&readings[side].unit)));
-            let typed = readings[side].confirmed_snapshot(&file.inclusion(), &Vec::from_iter(observed), compiler)?;
-            sides[side].take_types(typed);
-        }
-    }
+    let probers = sources.map(|source| source.as_prober().filter(|_| headers.len() > 1));
+    let mut observe = |side: usize| checker.observe((sources[side], probers[side]), readings[side], &subjects[side]);
+    let sides = [observe(0)?, observe(1)?];
     checker.compare(header, &subjects[1], sides).map_err(|it| ReadingError::Probe(file.name().to_owned(), it))?;
     Ok(checker.checked)
 }
@@ -97,10 +91,11 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    /// What `source` says of `subjects`, with bits counted as the reference counts them.
+    /// What `source` says of `subjects`, with bits counted as the reference counts them. With its prober, the
+    /// members have their types too.
     fn observe(
         &mut self,
-        source: &dyn Source,
+        (source, prober): (&dyn Source, Option<&Prober>),
         header: &Header,
         subjects: &[Subject],
     ) -> Result<Snapshot, ReadingError> {
@@ -116,9 +111,15 @@ impl Checker<'_> {
         let huge = subjects.iter().copied().filter(|&subject| shortener.is_huge(subject)).collect();
         let text = HeaderText { text: self.file.inclusion(), flags: &header.compiler_flags, unit, huge };
         let failed = |failure| ReadingError::Probe(header.name().to_owned(), failure);
-        let HeaderObservation { records, remark } = match source.observe_header(&text, &subjects) {
-            Some(observation) => observation.map_err(|error| ReadingError::of_text(header.name(), error))?,
-            None => observe_reprints(source, unit, &subjects).map_err(failed)?,
+        let observed = match prober {
+            Some(prober) => {
+                Some(header.observe_with_types(&text.text, &subjects, prober).map(|(it, typed)| (it, Some(typed))))
+            }
+            None => source.observe_header(&text, &subjects).map(|result| result.map(|it| (it, None))),
+        };
+        let (HeaderObservation { records, remark }, typed) = match observed {
+            Some(observed) => observed.map_err(|error| ReadingError::of_text(header.name(), error))?,
+            None => (observe_reprints(source, unit, &subjects).map_err(failed)?, None),
         };
         self.checked.notes.extend(remark.map(|remark| format!("{} {remark}", header.name())));
 
@@ -152,6 +153,7 @@ impl Checker<'_> {
             }
             self.left_out.insert(name);
         }
+        typed.into_iter().for_each(|typed| snapshot.take_types(typed));
         Ok(snapshot)
     }
 

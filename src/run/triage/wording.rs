@@ -64,7 +64,9 @@ pub(super) fn of_difference(comparison: &Comparison, unit: &Unit, outcome: &Outc
         DifferenceKind::Missing => format!("leaves {member} out of"),
         DifferenceKind::Offset => format!("puts {member} at {wrong} offset in"),
         DifferenceKind::MemberSize if is_bit_field => format!("gives {member} {wrong} width in"),
-        DifferenceKind::MemberSize | DifferenceKind::Inside => format!("gives {member} {wrong} size in"),
+        DifferenceKind::MemberSize | DifferenceKind::Inside | DifferenceKind::Type => {
+            format!("gives {member} {wrong} size in")
+        }
         DifferenceKind::ByteOrder => format!("stores {member} in {wrong} byte order in"),
         DifferenceKind::Access(AccessKind::Missing) => format!("has no accessor for {member} in"),
         DifferenceKind::Access(AccessKind::Fails) => format!("fails on an access to {member} in"),

@@ -23,6 +23,9 @@ pub enum Value {
     Unsigned(u64),
 }
 
+/// A right store changes one run of bits, so an image is not read past this many.
+const MOST_RUNS: usize = 1000;
+
 /// Runs of bits, in allocation order.
 #[derive(PartialEq)]
 struct Runs(Vec<Range<u64>>);
@@ -32,6 +35,9 @@ impl Image {
     fn changed_from(&self, fill: u8, order: ByteOrder) -> Runs {
         let mut runs: Vec<Range<u64>> = Vec::new();
         for (index, &byte) in (0..).zip(&self.0).filter(|&(_, &byte)| byte != fill) {
+            if runs.len() > MOST_RUNS {
+                break;
+            }
             let mut changed = if order == ByteOrder::Big { (byte ^ fill).reverse_bits() } else { byte ^ fill };
             while changed != 0 {
                 let bit = index * 8 + u64::from(changed.trailing_zeros());

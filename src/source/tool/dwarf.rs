@@ -1,7 +1,7 @@
 //! The debugging information that the target's compiler writes, which should describe the code that it makes.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use gimli::{AttributeValue, DebuggingInformationEntry, DwAt, EndianSlice, Reader as _, RunTimeEndian, UnitRef};
@@ -20,7 +20,7 @@ type Bytes<'a> = EndianSlice<'a, RunTimeEndian>;
 type Entry<'a> = DebuggingInformationEntry<Bytes<'a>>;
 type Result<T, E = Box<dyn std::error::Error>> = std::result::Result<T, E>;
 
-/// How many typedefs, qualifiers or anonymous members are followed. Damaged entries may lead in a circle.
+/// How many typedefs and qualifiers are followed. Damaged entries may lead in a circle.
 const DEPTH_LIMIT: usize = 1000;
 
 pub struct Dwarf(Compiler);
@@ -37,20 +37,25 @@ fn variable(case: &Case, record: usize) -> String {
     format!("layoutsmith_{}_{record}", case.id)
 }
 
+/// A C file whose debugging information describes the records of `cases`.
+pub(super) fn source(cases: &[Case]) -> String {
+    let mut source = String::new();
+    for case in cases {
+        source += &case.c;
+        for (index, record) in case.records.iter().enumerate() {
+            let _ = writeln!(source, "{} *{} = 0;", record.name, variable(case, index));
+        }
+    }
+    source
+}
+
 impl Adapter for Dwarf {
     fn greeting(&self) -> Greeting {
         Greeting::reading_c("dwarf", &self.0.identity().to_string(), "all")
     }
 
     fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, Failure> {
-        let mut source = String::new();
-        for case in cases {
-            source += &case.c;
-            for (index, record) in case.records.iter().enumerate() {
-                let _ = writeln!(source, "{} *{} = 0;", record.name, variable(case, index));
-            }
-        }
-        let object = self.0.limited_to(launcher.time_limit()).compile(source.as_bytes())?;
+        let object = self.0.limited_to(launcher.time_limit()).compile(source(cases).as_bytes())?;
         read(&object, cases).map_err(|error| Failure::Unusable(format!("its DWARF cannot be read: {error}")))
     }
 
@@ -105,7 +110,7 @@ fn section<'a>(file: &object::File<'a>, name: &str) -> Result<Cow<'a, [u8]>> {
     Ok(bytes)
 }
 
-fn read(object: &[u8], cases: &[Case]) -> Result<Vec<Reply>> {
+pub(super) fn read(object: &[u8], cases: &[Case]) -> Result<Vec<Reply>> {
     let file = object::File::parse(object)?;
     let endian = if file.is_little_endian() { RunTimeEndian::Little } else { RunTimeEndian::Big };
     let sections = gimli::DwarfSections::load(|id| section(&file, id.name()))?;
@@ -179,8 +184,8 @@ impl<'a> Types<'a> {
     }
 
     fn record(&self, asked: &AskedRecord, pointer: Entry<'a>) -> Result<RecordReply> {
-        let ((entry, align), mut members) = (self.unwrapped(pointer)?, Vec::new());
-        self.add_members(&entry, 0, 0, &mut members)?;
+        let (entry, align) = self.unwrapped(pointer)?;
+        let mut members = self.members(entry.clone())?;
         // Microsoft's extensions and some older compilers give an anonymous member a name.
         members.retain(|member| asked.members.iter().any(|asked| asked.name == member.name));
         if members.len() < asked.members.len() {
@@ -192,27 +197,32 @@ impl<'a> Types<'a> {
         Ok(RecordReply { name: asked.name.clone(), size, align: align.map(Align::try_from).transpose()?, members })
     }
 
-    fn add_members(&self, record: &Entry, start: u64, depth: usize, members: &mut Vec<MemberReply>) -> Result<()> {
-        for entry in self.children(Some(record), gimli::DW_TAG_member)? {
+    /// The members that `value.name` reaches, in order.
+    fn members(&self, record: Entry<'a>) -> Result<Vec<MemberReply>> {
+        let (mut members, mut opened) = (Vec::new(), HashSet::new());
+        let mut open = |record: Entry<'a>, start: u64| -> Result<_> {
+            // Its names would come twice. Only damage does that, and it may lead in a circle.
+            let is_new = opened.insert(record.offset());
+            let entries = if is_new { self.children(Some(&record), gimli::DW_TAG_member)? } else { Vec::new() };
+            Ok(entries.into_iter().rev().map(move |entry| (entry, start)))
+        };
+        let mut waiting = Vec::from_iter(open(record, 0)?);
+        while let Some((entry, start)) = waiting.pop() {
             let (offset, bit_size) =
                 (start.wrapping_add(self.bit_offset(&entry)?), number(&entry, gimli::DW_AT_bit_size));
-            match self.name(&entry)? {
-                Some(name) => members.push(MemberReply {
+            if let Some(name) = self.name(&entry)? {
+                members.push(MemberReply {
                     name: name.into(),
                     bit_offset: Some(offset),
                     bit_size,
                     ..Default::default()
-                }),
-                None if depth < DEPTH_LIMIT && bit_size.is_none() => {
-                    // An unnamed bit-field may look like a plain member.
-                    if let Ok((inner, _)) = self.unwrapped(entry) {
-                        self.add_members(&inner, offset, depth + 1, members)?;
-                    }
-                }
-                None => {}
+                });
+            // An unnamed bit-field may look like a plain member.
+            } else if let (None, Ok((inner, _))) = (bit_size, self.unwrapped(entry)) {
+                waiting.extend(open(inner, offset)?);
             }
         }
-        Ok(())
+        Ok(members)
     }
 
     /// A member's first bit. Before version 4, DWARF counts a bit-field from the top bit of its storage unit.

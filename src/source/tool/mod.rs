@@ -9,6 +9,8 @@ mod built_in;
 mod case;
 mod cffi;
 mod ctypes;
+#[cfg(fuzzing)]
+pub(crate) mod damage;
 mod dwarf;
 mod importc;
 mod luajit;

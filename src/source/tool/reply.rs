@@ -12,6 +12,8 @@ use crate::source::toolchain::Failure;
 
 /// The version of the protocol.
 pub const PROTOCOL: u32 = 1;
+/// The most JSON objects in the replies to a batch. Each takes many times its text in memory.
+const OBJECT_LIMIT: usize = 1 << 20;
 /// How many characters of a bad line are shown.
 const EXCERPT: usize = 80;
 
@@ -83,7 +85,15 @@ pub fn parse<T: DeserializeOwned>(line: &[u8], what: &str) -> Result<T, Failure>
 
 /// Reads an output that holds only replies.
 pub fn parse_replies<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Result<Vec<Reply>, Failure> {
-    lines.map(|line| parse(line, "a reply")).collect()
+    let mut objects = 0;
+    let reply = |line: &[u8]| {
+        objects += memchr::memchr_iter(b'{', line).count();
+        if objects > OBJECT_LIMIT {
+            return Err(Failure::Unusable(format!("its replies have more than {OBJECT_LIMIT} objects")));
+        }
+        parse(line, "a reply")
+    };
+    lines.map(reply).collect()
 }
 
 /// What the replies say of each case. There must be exactly one for each.

@@ -28,7 +28,8 @@ const OF_THE_PREPROCESSOR: &str =
 /// Caches that start a server, which would outlive the scratch folder that it gets as its `TMPDIR`.
 const CACHES: [&str; 2] = ["sccache", "cachepot"];
 
-fn is_among(list: &str, word: &str) -> bool {
+/// Whether `word` is one of a list of flags, in which a final `*` is any text.
+pub(crate) fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|pattern| flag_matches(pattern, word))
 }
 

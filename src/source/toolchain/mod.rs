@@ -21,6 +21,8 @@ mod timeout;
 pub use command::CommandLine;
 pub use compiler::{Compiler, Overrides};
 pub use error::{Failure, Miscompilation, ToolError};
+#[cfg(feature = "cli")]
+pub(crate) use flags::is_among;
 pub use identity::Identity;
 pub use launcher::Launcher;
 #[cfg(feature = "cli")]

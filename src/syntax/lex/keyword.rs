@@ -14,6 +14,7 @@ pub enum Keyword {
     TypeofUnqualified,
     Const,
     Volatile,
+    Restrict,
     Atomic,
     Unaligned,
     Space(AddressSpace),
@@ -107,8 +108,8 @@ impl Keyword {
             b"__flashx" => vendor(Self::Space(AddressSpace::Flashx))?,
             b"__ptr32" => vendor(Self::PointerSize(PointerSize::Bits32))?,
             b"__ptr64" => vendor(Self::PointerSize(PointerSize::Bits64))?,
-            b"restrict" | b"__restrict" | b"__restrict__" | b"_Nonnull" | b"_Nullable" | b"_Nullable_result"
-            | b"_Null_unspecified" => Self::Ignored,
+            b"restrict" | b"__restrict" | b"__restrict__" => Self::Restrict,
+            b"_Nonnull" | b"_Nullable" | b"_Nullable_result" | b"_Null_unspecified" => Self::Ignored,
             b"__w64" | b"__sptr" | b"__uptr" | b"__cdecl" | b"__stdcall" | b"__fastcall" | b"_cdecl" | b"_stdcall"
             | b"_fastcall" | b"__thiscall" | b"__vectorcall" | b"__regcall" | b"__seg_fs" | b"__seg_gs"
             | b"__flash1" | b"__flash2" | b"__flash3" | b"__flash4" | b"__flash5" => vendor(Self::Ignored)?,

@@ -10,7 +10,7 @@ pub fn replaces_type(attribute: &Attribute) -> bool {
     attribute.makes_vector() || matches!(attribute, Attribute::Mode(_) | Attribute::PointerSize(_))
 }
 
-fn is_aligned(attribute: &Attribute) -> bool {
+pub fn is_aligned(attribute: &Attribute) -> bool {
     matches!(attribute, Attribute::Aligned(_) | Attribute::AlignedMost)
 }
 

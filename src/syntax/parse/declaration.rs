@@ -7,7 +7,7 @@ use super::operand::{Operand, Origin};
 use super::qualifiers::{qualified, qualifiers_of, unqualified};
 use super::scope::Symbol;
 use super::specifier::{Specifiers, Storage};
-use super::{Parser, measure, unmodelled};
+use super::{Parser, Surroundings, measure, unmodelled};
 use crate::ctype::{Attribute, Event, Qualifiers, Type, Typedef};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Token, TokenKind};
@@ -84,8 +84,20 @@ impl Parser<'_> {
     fn declaration(&mut self) -> Result<bool> {
         self.keep_conventions(0);
         let (start, first_event) = (self.token, self.unit.events.len());
+        self.last_definition = None;
         let specifiers = self.specifiers(true)?;
-        let mut defined = self.defined_by(&specifiers, first_event);
+        let definition = self.last_definition.take().filter(|(id, _)| *specifiers.ty.base() == Type::Record(*id));
+        let only_functions = self.declarators(start, first_event, &specifiers)?;
+        if let Some((id, own)) = definition {
+            let [before, after] = [start.start..own.start, own.end..self.previous.end].map(|it| self.lexer.code(it));
+            self.surroundings.insert(id, Surroundings { before, after });
+        }
+        Ok(only_functions)
+    }
+
+    /// The rest of a declaration that has these `specifiers`.
+    fn declarators(&mut self, start: Token, first_event: usize, specifiers: &Specifiers) -> Result<bool> {
+        let mut defined = self.defined_by(specifiers, first_event);
         let conventions = self.functions.as_ref().map_or(0, |functions| functions.conventions.len());
         if self.eat(TokenKind::Semicolon) {
             self.note_misplaced(start, &specifiers.ty, &specifiers.attributes.list);
@@ -94,7 +106,7 @@ impl Parser<'_> {
         let mut only_functions = specifiers.storage != Storage::Typedef;
         loop {
             self.keep_conventions(conventions);
-            let declared = self.declared(&specifiers)?;
+            let declared = self.declared(specifiers)?;
             let name = declared.name.ok_or_else(|| self.unexpected("a name or `;`"))?;
             self.note_packed(name, &declared.ty, &declared.attributes);
             if let Some(defined) = defined.take() {
@@ -103,10 +115,10 @@ impl Parser<'_> {
             let is_function = matches!(declared.ty, Type::Function(_));
             only_functions &= is_function;
             if specifiers.storage == Storage::Typedef {
-                self.typedef(name, declared)?;
+                self.typedef(name, declared, specifiers.says_signed)?;
             } else {
                 let initialiser = self.at(TokenKind::Assign).then_some(self.token.start);
-                self.object(name, declared, &specifiers)?;
+                self.object(name, declared, specifiers)?;
                 self.code.extend(initialiser.map(|start| start..self.previous.end));
                 if is_function && (self.at(TokenKind::OpenBrace) || self.starts_type(self.token)) {
                     return self.function_body().map(|()| only_functions);
@@ -192,7 +204,7 @@ impl Parser<'_> {
             && self.floating_type(ty).is_none()
     }
 
-    fn typedef(&mut self, name: Token, Declared { mut ty, attributes, .. }: Declared) -> Result<()> {
+    fn typedef(&mut self, name: Token, Declared { mut ty, attributes, .. }: Declared, says_signed: bool) -> Result<()> {
         if attributes.iter().any(|attribute| matches!(attribute, Attribute::Alignas(_))) {
             return Err(self.error(name, "a typedef cannot have `_Alignas`").help("use `__attribute__((aligned(n)))`"));
         }
@@ -220,6 +232,7 @@ impl Parser<'_> {
         // In `typedef struct { … } *pointer, name;` the record gets its name only after the pointer.
         named.and_then(|id| self.unit.unnamed.remove(&id));
         let id = self.unit.define_typedef(typedef);
+        self.scope.signed_typedefs.extend(says_signed.then_some(id));
         self.bind(name, Symbol::Typedef(id))
     }
 }

@@ -23,7 +23,6 @@ mod notes;
 mod operand;
 mod postfix;
 mod pragmas;
-#[cfg_attr(not(feature = "cli"), allow(dead_code))]
 mod prototype;
 mod qualifiers;
 mod record;
@@ -32,18 +31,19 @@ mod scope;
 mod specifier;
 mod unnamed;
 
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
 use super::error::{Result, SyntaxError};
 use super::initialiser::Initialiser;
 use super::lex::{Lexer, Stage, Token};
-use std::ops::Range;
-
 use super::note::Note;
 use crate::abi::Abi;
-use crate::ctype::{Align, IsaChange, Measure, Member, Pragma, RecordId, Size, Type, Unit};
+use crate::ctype::{Align, IsaChange, Measure, Member, Name, Pragma, RecordId, Size, Type, Unit};
 use notes::Notes;
 use pragmas::UnmodelledPragmas;
 use prototype::Functions;
-#[cfg(feature = "cli")]
 pub use prototype::{Function, parse_functions};
 use scope::Scope;
 
@@ -67,6 +67,13 @@ pub trait Measurer {
     fn takes_pack(&self, pragma: &Pragma) -> bool;
 }
 
+/// What a declaration of file scope has around the definition of a record, such as `typedef ` and ` point, *line;`.
+#[derive(Clone, Debug)]
+pub struct Surroundings {
+    pub before: Name,
+    pub after: Name,
+}
+
 /// What was read of a text: all of it, or what came before an error.
 pub struct Parsed {
     pub unit: Unit,
@@ -82,6 +89,7 @@ pub struct Parsed {
     pub code: Vec<Range<usize>>,
     /// Where the last declaration that defines a type ends.
     pub types_end: usize,
+    pub surroundings: FxHashMap<RecordId, Surroundings>,
     pub error: Option<Box<SyntaxError>>,
 }
 
@@ -107,6 +115,9 @@ struct Parser<'a> {
     system_functions: Vec<Range<usize>>,
     code: Vec<Range<usize>>,
     types_end: usize,
+    /// The record whose definition ended last, and where that is.
+    last_definition: Option<(RecordId, Range<usize>)>,
+    surroundings: FxHashMap<RecordId, Surroundings>,
 }
 
 impl<'a> Parser<'a> {
@@ -132,6 +143,8 @@ impl<'a> Parser<'a> {
             system_functions: Vec::new(),
             code: Vec::new(),
             types_end: 0,
+            last_definition: None,
+            surroundings: FxHashMap::default(),
         }
     }
 
@@ -158,6 +171,7 @@ pub fn parse(name: &str, text: &[u8], stage: Stage, abi: &Abi, measurer: &mut dy
         system_functions: parser.system_functions,
         code: parser.code,
         types_end: parser.types_end,
+        surroundings: parser.surroundings,
         error,
     }
 }

@@ -31,7 +31,9 @@ const CONVENTIONS: [&str; 15] = [
 
 /// A function that a library can define.
 pub struct Function {
+    /// Its name.
     pub name: Name,
+    /// Where it is first declared.
     pub location: Location,
     /// Its prototype, in which every pointer is a `void *`, or why that is not known.
     pub prototype: std::result::Result<Prototype, String>,

@@ -45,7 +45,7 @@ pub fn is_qualified(unit: &Unit, ty: &Type) -> bool {
     qualifiers_of(unit, ty) != Qualifiers::default()
 }
 
-/// Whether `ty`, or its element at any depth, may be qualified. A pointer may be, since `restrict` is not kept.
+/// Whether `ty`, or its element at any depth, may be qualified. A pointer may be, since some qualifiers are not kept.
 pub fn may_be_qualified(unit: &Unit, ty: &Type) -> bool {
     is_qualified(unit, ty)
         || match unit.unwrapped(ty) {

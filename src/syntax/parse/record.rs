@@ -3,11 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::attribute::Attributes;
+use super::binding::is_aligned;
 use super::cursor::NOT_C;
 use super::declarator::Declared;
 use super::scope::{Completeness, RecordInfo, Tag};
 use super::specifier::Specifiers;
-use super::{NESTING_LIMIT, Parser};
+use super::{NESTING_LIMIT, Parser, unmodelled};
 use crate::ctype::{Attribute, Event, Member, Name, Record, RecordId, RecordKind, Type};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Token, TokenKind};
@@ -50,6 +51,7 @@ impl Parser<'_> {
         }
         self.unit[id].location = keyword.location;
         self.record_body(id, attributes)?;
+        self.last_definition = Some((id, keyword.start..self.previous.end));
         if let Some(tag) = tag
             && self.unit.records.len() > id.index() + 1
         {
@@ -146,7 +148,7 @@ impl Parser<'_> {
             if let Some(defined) = defined.take() {
                 self.note_undefined_macro(&defined, &declared, None);
             }
-            self.add_declared(declared, body)?;
+            self.add_declared(declared, specifiers.says_signed, body)?;
             // Compilers only warn if the last `;` is missing.
             if self.at(TokenKind::CloseBrace) {
                 return Ok(());
@@ -197,9 +199,26 @@ impl Parser<'_> {
         self.add_member(start, Member { attributes: attributes.list, ..Member::unnamed(ty) }, body)
     }
 
-    fn add_declared(&self, Declared { name, ty, width, attributes }: Declared, body: &mut RecordBody) -> Result<()> {
+    fn add_declared(
+        &self,
+        Declared { name, ty, width, attributes }: Declared,
+        says_signed: bool,
+        body: &mut RecordBody,
+    ) -> Result<()> {
         let (at, name) = (name.unwrap_or(self.previous), name.map(|name| self.name(name)).transpose()?);
-        self.add_member(at, Member { name, ty, width, attributes, location: at.location }, body)
+        let says_signed = says_signed && width.is_some();
+        let mut member = Member { name, ty, width, says_signed, attributes, location: at.location };
+        // GCC gives it the plain unsigned type, which has lost the typedef's alignment.
+        if self.abi.makes_unsigned(&self.unit, &member) && self.has_aligned_typedef(&member.ty) {
+            member.ty = unmodelled("an aligned typedef of a bit-field that a flag makes unsigned");
+        }
+        self.add_member(at, member, body)
+    }
+
+    fn has_aligned_typedef(&self, ty: &Type) -> bool {
+        let typedef = |ty: &Type| if let Type::Typedef(id) = *ty.base() { Some(&self.unit[id]) } else { None };
+        let mut attributes = std::iter::successors(typedef(ty), |it| typedef(&it.ty)).flat_map(|it| &it.attributes);
+        attributes.any(is_aligned)
     }
 
     fn add_member(&self, at: Token, member: Member, body: &mut RecordBody) -> Result<()> {

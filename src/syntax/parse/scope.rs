@@ -1,6 +1,6 @@
 //! What the names of file scope stand for.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::operand::Operand;
 use super::{Parser, built_in};
@@ -74,6 +74,8 @@ pub struct Scope<'a> {
     pub enums: Vec<EnumInfo>,
     /// For each typedef, how many types it is built on.
     pub typedef_depths: Vec<usize>,
+    /// The typedefs that say `signed`.
+    pub signed_typedefs: FxHashSet<TypedefId>,
 }
 
 impl Scope<'_> {

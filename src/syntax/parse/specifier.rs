@@ -27,6 +27,8 @@ pub struct Specifiers {
     pub storage: Storage,
     /// Whether they name no type but `auto`, so that the initialiser gives it.
     pub infers: bool,
+    /// Whether they say `signed`, or name a typedef that does.
+    pub says_signed: bool,
     /// The attributes that belong to each thing that is declared.
     pub attributes: Attributes,
 }
@@ -126,6 +128,7 @@ impl Parser<'_> {
             TokenKind::Keyword(Keyword::Atomic) if self.lookahead.kind != TokenKind::OpenParen => {
                 qualifiers.atomic = true
             }
+            TokenKind::Keyword(Keyword::Restrict) => qualifiers.restrict = true,
             TokenKind::Keyword(Keyword::Unaligned) => qualifiers.unaligned = true,
             TokenKind::Keyword(Keyword::Space(space)) => qualifiers.space = Some(space),
             TokenKind::Keyword(Keyword::PointerSize(size)) => attributes.list.push(Attribute::PointerSize(size)),
@@ -140,7 +143,7 @@ impl Parser<'_> {
     pub(super) fn specifiers(&mut self, at_file_scope: bool) -> Result<Specifiers> {
         let (start, mut storage, mut words) = (self.token, Storage::None, Words::default());
         let (mut qualifiers, mut attributes, mut of_type) = Default::default();
-        let mut has_auto = false;
+        let (mut has_auto, mut is_signed_typedef) = (false, false);
         loop {
             let Token { kind, .. } = self.token;
             match kind {
@@ -165,7 +168,10 @@ impl Parser<'_> {
                 TokenKind::Keyword(Keyword::Alignas) => self.alignas(&mut attributes)?,
                 TokenKind::OpenBracket if self.at_attributes() && !words.is_empty() => self.attributes(&mut of_type)?,
                 _ if self.at_attributes() => self.prepend_attributes(&mut attributes)?,
-                TokenKind::Identifier if self.takes_name(&mut words) => {}
+                TokenKind::Identifier if self.takes_name(&mut words) => {
+                    is_signed_typedef =
+                        matches!(words.named, Some(Type::Typedef(id)) if self.scope.signed_typedefs.contains(&id));
+                }
                 TokenKind::Keyword(keyword) if words.named.is_none() => match self.named(keyword, &mut attributes)? {
                     Some(ty) => (words.named, words.takes_sign) = (Some(ty), keyword == Keyword::BitInt),
                     None => break,
@@ -180,8 +186,9 @@ impl Parser<'_> {
                 _ => self.unexpected("a type"),
             });
         }
+        let says_signed = words.count(Word::Signed) > 0 || is_signed_typedef;
         let ty = self.specified_type(start, words, qualifiers, of_type, &mut attributes)?;
-        Ok(Specifiers { ty, storage, infers, attributes })
+        Ok(Specifiers { ty, storage, infers, says_signed, attributes })
     }
 
     /// The type that the specifiers from `start` on name. It takes those of the `declaration`'s attributes that are its own.

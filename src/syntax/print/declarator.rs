@@ -82,6 +82,8 @@ impl Printer<'_> {
     pub(super) fn qualifiers(&mut self, qualifiers: Qualifiers) {
         self.text(if qualifiers.constant { "const " } else { "" });
         self.text(if qualifiers.volatile { "volatile " } else { "" });
+        // Every standard of C has this spelling, and not every tool.
+        self.text(if qualifiers.restrict && self.for_people { "__restrict " } else { "" });
         self.text(if qualifiers.atomic { "_Atomic " } else { "" });
         self.text(if qualifiers.unaligned { "__unaligned " } else { "" });
         self.out.extend(qualifiers.space.into_iter().flat_map(|space| [space.spelling(), " "]));

@@ -5,7 +5,7 @@ mod declarator;
 mod pragma;
 mod prototype;
 
-use crate::ctype::{Attribute, EnumId, Event, Member, RecordId, Subject, Type, TypedefId, Unit};
+use crate::ctype::{Attribute, EnumId, Event, Member, RecordId, Scalar, Subject, Type, TypedefId, Unit};
 
 /// A record with at most this many members, and nothing else between its braces, takes one line.
 const ONE_LINE_MEMBERS: usize = 3;
@@ -24,16 +24,12 @@ pub fn declaration(unit: &Unit, ty: &Type, name: &str) -> String {
     text
 }
 
-/// The definition of a record for people to read, as a typedef if `subject` has one. The unit's events must be just
-/// those of that definition, in the order in which its members mention them.
+/// The definition of a record for people to read, from its keyword to its last attribute. The unit's events must be
+/// just those of that definition, in the order in which its members mention them.
 #[cfg(feature = "cli")]
-pub fn definition(unit: &Unit, subject: Subject) -> String {
+pub fn definition(unit: &Unit, id: RecordId) -> String {
     let mut text = String::new();
-    let mut printer = Printer { for_people: true, define_next: true, ..Printer::new(unit, "", &mut text) };
-    match subject.typedef {
-        Some(id) => printer.typedef(id),
-        None => printer.lone_definition(&subject.ty()),
-    }
+    Printer { for_people: true, define_next: true, ..Printer::new(unit, "", &mut text) }.record(id, false);
     text
 }
 
@@ -228,6 +224,8 @@ impl<'a> Printer<'a> {
             self.anonymous(&member.ty);
         } else {
             let name = member.name.as_deref().unwrap_or_default();
+            let is_plain = matches!(member.ty.base(), Type::Scalar(scalar) if *scalar != Scalar::SignedChar);
+            self.text(if member.says_signed && is_plain { "signed " } else { "" });
             self.declare_with(&member.ty, &member.attributes, |printer| printer.text(name));
             if let Some(width) = member.width {
                 self.text(if name.is_empty() { ": " } else { " : " });

@@ -1,19 +1,58 @@
 //! Bytes in hex, as people paste them: plain, as a C array, or as a dump with offsets.
 
-use anyhow::{Context, bail, ensure};
-
 /// The most MiB of text, and of the bytes that it stands for.
 pub const LIMIT: u64 = 64;
 
+/// The most bytes on a line of a dump that has a column of text. It is the most that xxd prints.
+const WIDEST_LINE: usize = 256;
+
+/// Why a text is not bytes in hex.
+#[derive(Debug, thiserror::Error)]
+pub enum HexError {
+    #[error("{} is not hex", quoted(.0))]
+    NotHex(String),
+    #[error("{} has an odd number of digits", quoted(.0))]
+    OddDigits(String),
+    #[error(
+        "{} may be a number, whose bytes could be in either order\n  help: give single bytes, as `xxd` or `hexdump -C` does",
+        quoted(.0)
+    )]
+    Number(String),
+    #[error("{} has characters that are no `\\x` escapes", quoted(.0))]
+    NotEscapes(String),
+    #[error("{} is no byte in C\n  help: between braces, hex needs `0x`", quoted(.0))]
+    NotByte(String),
+    #[error("a `{{` has no `}}`")]
+    Unclosed,
+    #[error("there is more than one array")]
+    SeveralArrays,
+    #[error("line {0} of the dump: {1}")]
+    InLine(usize, Box<Self>),
+    #[error("line {0} of the dump starts with no offset")]
+    NoOffset(usize),
+    #[error("line {line} of the dump has the offset {offset:.24}, but {before} bytes come before it")]
+    Gap { line: usize, offset: String, before: usize },
+    #[error("the dump is of more than {LIMIT} MiB\n  help: give its file to --bytes")]
+    TooLarge,
+    #[error("the dump ends in `*`, so its length is not known\n  help: give its last line too")]
+    OpenEnded,
+}
+
+type Result<T> = std::result::Result<T, HexError>;
+
 /// The bytes that `text` spells.
-pub fn parse(text: &str) -> anyhow::Result<Vec<u8>> {
+pub fn parse(text: &str) -> Result<Vec<u8>> {
     let text = text.trim_start_matches('\u{feff}').trim();
-    let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     match text.split_once('{') {
-        _ if is_dump(&lines) => dump(&lines),
+        _ if is_dump(text) => dump(text),
         Some((_, body)) => c_array(body),
         None => plain(&without_comments(text)),
     }
+}
+
+/// The lines that are not blank, with their numbers.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
 /// Whether `text` may be meant as the value of a register, and not as a row of bytes.
@@ -34,25 +73,27 @@ fn quoted(word: &str) -> String {
     format!("`{word:.LONGEST$}{}`", if word.chars().count() > LONGEST { "…" } else { "" })
 }
 
-/// The bytes of one word. A lone digit is a byte, as `%x` prints it, and `..` is the padding of `layout --value`.
-fn word_bytes(word: &str) -> anyhow::Result<Vec<u8>> {
+/// Adds the bytes of one word. A lone digit is a byte, as `%x` prints it, and `..` is the padding of `layout --value`.
+fn add_word(word: &str, bytes: &mut Vec<u8>) -> Result<()> {
     let digits = if word == ".." { "0" } else { without_prefix(word).unwrap_or(word) };
-    ensure!(is_hex(digits), "{} is not hex", quoted(word));
-    hex::decode(format!("{digits:0>2}")).ok().with_context(|| format!("{} has an odd number of digits", quoted(word)))
-}
-
-fn word_error(word: &str) -> String {
-    format!(
-        "{} may be a number, whose bytes could be in either order\n  help: give single bytes, as `xxd` or `hexdump -C` does",
-        quoted(word)
-    )
+    if !is_hex(digits) {
+        return Err(HexError::NotHex(word.to_owned()));
+    } else if digits.len() > 1 && digits.len() % 2 == 1 {
+        return Err(HexError::OddDigits(word.to_owned()));
+    }
+    let value = |digit: &u8| char::from(*digit).to_digit(16).unwrap_or_default() as u8;
+    bytes.extend(digits.as_bytes().chunks(2).map(|pair| pair.iter().fold(0, |byte, digit| byte << 4 | value(digit))));
+    Ok(())
 }
 
 fn without_comments(text: &str) -> String {
     let (mut kept, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('/') {
         let end = match after.as_bytes().first() {
-            Some(b'*') => after[1..].split_once("*/").map(|(_, rest)| rest),
+            Some(b'*') => match after[1..].split_once("*/") {
+                Some((_, rest)) => Some(rest),
+                None => break,
+            },
             Some(b'/') => Some(after.split_once('\n').map_or("", |(_, rest)| rest)),
             _ => None,
         };
@@ -62,7 +103,7 @@ fn without_comments(text: &str) -> String {
     kept + rest
 }
 
-fn plain(text: &str) -> anyhow::Result<Vec<u8>> {
+fn plain(text: &str) -> Result<Vec<u8>> {
     // Python writes `b'\x01'`.
     let text = text.strip_prefix('b').filter(|rest| rest.starts_with(['\'', '"'])).unwrap_or(text);
     let words = || text.split(|c: char| c.is_whitespace() || ",;:-_[]\"'".contains(c)).filter(|word| !word.is_empty());
@@ -70,32 +111,35 @@ fn plain(text: &str) -> anyhow::Result<Vec<u8>> {
     for word in words() {
         if is_string {
             let escapes = word.strip_prefix("\\x").filter(|rest| rest.split("\\x").all(|digits| digits.len() <= 2));
-            let escapes =
-                escapes.with_context(|| format!("{} has characters that are no `\\x` escapes", quoted(word)))?;
-            escapes.split("\\x").try_for_each(|digits| word_bytes(digits).map(|byte| bytes.extend(byte)))?;
+            let escapes = escapes.ok_or_else(|| HexError::NotEscapes(word.to_owned()))?;
+            escapes.split("\\x").try_for_each(|digits| add_word(digits, &mut bytes))?;
         } else {
-            bytes.extend(word_bytes(word)?);
-            ensure!(is_alone || without_prefix(word).is_none_or(|digits| digits.len() <= 2), word_error(word));
+            add_word(word, &mut bytes)?;
+            if !is_alone && without_prefix(word).is_some_and(|digits| digits.len() > 2) {
+                return Err(HexError::Number(word.to_owned()));
+            }
         }
     }
     Ok(bytes)
 }
 
 /// The elements after a `{`. They are C's constants, so one with no `0x` is decimal or octal.
-fn c_array(body: &str) -> anyhow::Result<Vec<u8>> {
+fn c_array(body: &str) -> Result<Vec<u8>> {
     let body = without_comments(body);
-    let (elements, rest) = body.split_once('}').context("a `{` has no `}`")?;
-    ensure!(!rest.contains('{'), "there is more than one array");
+    let (elements, rest) = body.split_once('}').ok_or(HexError::Unclosed)?;
+    if rest.contains('{') {
+        return Err(HexError::SeveralArrays);
+    }
     let byte = |word: &str| {
         let constant = word.trim_end_matches(['u', 'U']);
         let (digits, radix) = match without_prefix(constant) {
-            Some(digits) if digits.len() > 2 => bail!(word_error(word)),
+            Some(digits) if digits.len() > 2 => return Err(HexError::Number(word.to_owned())),
             Some(digits) => (digits, 16),
             None => (constant, if constant.starts_with('0') { 8 } else { 10 }),
         };
         let byte =
             u8::from_str_radix(digits, radix).or_else(|_| i8::from_str_radix(digits, radix).map(i8::cast_unsigned));
-        byte.ok().with_context(|| format!("{} is no byte in C\n  help: between braces, hex needs `0x`", quoted(word)))
+        byte.map_err(|_| HexError::NotByte(word.to_owned()))
     };
     elements.split(|c: char| c.is_whitespace() || c == ',').filter(|word| !word.is_empty()).map(byte).collect()
 }
@@ -125,22 +169,25 @@ impl<'a> Line<'a> {
     }
 
     /// Its bytes, without the column that shows them as text. That may look like hex too.
-    fn bytes(&self) -> anyhow::Result<Vec<u8>> {
+    fn bytes(&self) -> Result<Vec<u8>> {
         let (mut bytes, mut rest) = (Vec::new(), self.rest);
         while let Some(word) = rest.split_whitespace().next() {
-            let is_apart = !bytes.is_empty() && rest.starts_with("  ");
-            let group = word_bytes(word);
-            if word.starts_with(['|', '>']) || (is_apart || group.is_err()) && shows(rest, &bytes) {
+            let (before, is_apart) = (bytes.len(), !bytes.is_empty() && rest.starts_with("  "));
+            let added = add_word(word, &mut bytes);
+            let is_text = (is_apart || added.is_err()) && before <= WIDEST_LINE && shows(rest, &bytes[..before]);
+            if word.starts_with(['|', '>'])
+                || is_text
+                || added.is_err() && is_apart && rest.trim().chars().count() <= before
+            {
+                bytes.truncate(before);
                 break;
             }
-            let group = match group {
-                Err(_) if is_apart && rest.trim().chars().count() <= bytes.len() => break,
-                group => group?,
-            };
+            added?;
             // Only xxd and tcpdump are known to keep the bytes of a group in order, and `xxd -e` does not.
-            let is_ordered = group.len() == 1 || group.len() == 2 && self.has_colon && without_prefix(word).is_none();
-            ensure!(is_ordered, word_error(word));
-            bytes.extend(group);
+            let group = bytes.len() - before;
+            if group > 2 || group == 2 && (!self.has_colon || without_prefix(word).is_some()) {
+                return Err(HexError::Number(word.to_owned()));
+            }
             rest = &rest.trim_start()[word.len()..];
         }
         Ok(bytes)
@@ -154,56 +201,56 @@ fn shows(column: &str, bytes: &[u8]) -> bool {
 }
 
 /// Whether the first word is an offset. With no colon it could be bytes, so something else must tell.
-fn is_dump(lines: &[&str]) -> bool {
-    let Some(first) = lines.first().and_then(|line| Line::of(line)) else { return false };
-    let (is_long, words) = (first.offset.len() >= 4, Vec::from_iter(first.rest.split_whitespace()));
+fn is_dump(text: &str) -> bool {
+    let line = |index| Line::of(lines(text).nth(index)?.1);
+    let Some(first) = line(0) else { return false };
+    let (is_long, words) = (first.offset.len() >= 4, Vec::from_iter(first.rest.split_whitespace().take(8)));
     if first.has_colon {
         // `0d: 00: ab` is bytes.
         return is_long || !words.first().is_some_and(|word| word.ends_with(':'));
     }
-    let step = Line::of(lines.get(1).unwrap_or(&"")).and_then(|next| next.offset(16)?.checked_sub(first.offset(16)?));
+    let step = line(1).and_then(|next| next.offset(16)?.checked_sub(first.offset(16)?));
     let Some(word) = words.first().filter(|_| is_long) else { return false };
     first.offset.len() == 7
         || first.rest.ends_with(['|', '<'])
-        || lines.contains(&"*")
+        || lines(text).any(|(_, line)| line == "*")
         || first.offset(16) == Some(0) && first.rest.starts_with("  ") && word.len() == 2
         || words.len() >= 8 && matches!(step, Some(8 | 16 | 32)) && word.len() < first.offset.len()
 }
 
 /// Offsets are in hex, except that od's seven digits are octal, and those of `layout --value` decimal.
-fn dump(lines: &[&str]) -> anyhow::Result<Vec<u8>> {
-    let is_od = Line::of(lines[0]).is_some_and(|line| line.offset.len() == 7 && !line.has_colon);
+fn dump(text: &str) -> Result<Vec<u8>> {
+    let is_od = lines(text)
+        .next()
+        .and_then(|(_, line)| Line::of(line))
+        .is_some_and(|line| line.offset.len() == 7 && !line.has_colon);
     let [likely, other] = if is_od { [8, 16] } else { [16, 10] };
-    dump_in(lines, likely).or_else(|error| dump_in(lines, other).map_err(|_| error))
+    dump_in(text, likely).or_else(|error| dump_in(text, other).map_err(|_| error))
 }
 
-fn dump_in(lines: &[&str], radix: u32) -> anyhow::Result<Vec<u8>> {
+fn dump_in(dump: &str, radix: u32) -> Result<Vec<u8>> {
     // A `*` stands for copies of the line before it, up to the next offset.
     let (mut bytes, mut base, mut last, mut repeats) = (Vec::new(), None, Vec::new(), false);
-    for (number, &text) in (1..).zip(lines) {
+    for (number, text) in lines(dump) {
         if text == "*" {
             repeats = true;
             continue;
         }
         let line = Line::of(text).and_then(|line| Some((line.offset(radix)?, line)));
-        let (offset, line) = line.with_context(|| format!("line {number} of the dump starts with no offset"))?;
+        let (offset, line) = line.ok_or(HexError::NoOffset(number))?;
         let start = offset.checked_sub(*base.get_or_insert(offset));
         let gap = start.and_then(|start| start.checked_sub(bytes.len() as u64));
         let fits = |gap: &u64| *gap == 0 || repeats && gap.is_multiple_of(last.len() as u64);
-        let gap = gap.filter(fits).with_context(|| {
-            format!(
-                "line {number} of the dump has the offset {}, but {} bytes come before it",
-                line.offset,
-                bytes.len()
-            )
-        })?;
-        ensure!(start <= Some(LIMIT << 20), "the dump is of more than {LIMIT} MiB\n  help: give its file to --bytes");
+        let misplaced = || HexError::Gap { line: number, offset: line.offset.to_owned(), before: bytes.len() };
+        let gap = gap.filter(fits).ok_or_else(misplaced)?;
+        if start > Some(LIMIT << 20) {
+            return Err(HexError::TooLarge);
+        }
         bytes.extend(last.iter().cycle().take(gap as usize));
-        (last, repeats) = (line.bytes().with_context(|| format!("line {number} of the dump"))?, false);
+        (last, repeats) = (line.bytes().map_err(|error| HexError::InLine(number, error.into()))?, false);
         bytes.extend(&last);
     }
-    ensure!(!repeats, "the dump ends in `*`, so its length is not known\n  help: give its last line too");
-    Ok(bytes)
+    if repeats { Err(HexError::OpenEnded) } else { Ok(bytes) }
 }
 
 #[cfg(test)]
