@@ -1,4 +1,4 @@
-/* The records of a small sensor protocol. docs/headers.md lays them out. */
+/* The records of a small sensor protocol. The manual lays them out. */
 
 enum unit { CELSIUS, PASCAL, LUX };
 

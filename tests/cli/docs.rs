@@ -48,16 +48,16 @@ fn examples<'a>(info: &str, body: &'a str) -> Vec<Example<'a>> {
 impl Example<'_> {
     /// Runs it, and tells what is not as the page says.
     fn fault(&self, sandbox: &Sandbox) -> Option<String> {
-        let command = self.command.replace("cargo run --release --", "layoutsmith");
+        let command = self.command;
         if self.comment.ends_with("(by hand)") {
-            let words = shlex::split(&command).unwrap().into_iter().skip_while(|word| word != "layoutsmith");
+            let words = shlex::split(command).unwrap().into_iter().skip_while(|word| word != "layoutsmith");
             let words: Vec<_> = words.take_while(|word| !matches!(word.as_str(), ">" | "|")).collect();
             let error = layoutsmith::cli::command().try_get_matches_from(&words).err();
             return error.filter(|_| !words.is_empty()).map(|error| error.to_string());
         }
         let program = Path::new(env!("CARGO_BIN_EXE_layoutsmith"));
         let path = format!("{}:{}", program.parent().unwrap().display(), env::var("PATH").unwrap());
-        let ran = Command::new("sh").args(["-ec", &command]).env("PATH", path).current_dir(sandbox.path("")).output();
+        let ran = Command::new("sh").args(["-ec", command]).env("PATH", path).current_dir(sandbox.path("")).output();
         let ran = ran.unwrap();
         let [stdout, stderr] = [&ran.stdout, &ran.stderr].map(|bytes| String::from_utf8_lossy(bytes));
         let code = self.comment.rsplit_once("exits ").map_or(0, |(_, code)| code.parse().unwrap());

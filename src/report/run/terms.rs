@@ -32,7 +32,11 @@ pub fn of_findings<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Term>
     let has_setting = findings.iter().any(|finding| finding.evidence.parameter.is_some());
     let has_repeat = findings.iter().any(|finding| !finding.evidence.repeat.is_empty());
     used([
-        ("setting", has_setting, "the ABI rule that explains a finding, as a line for a --targets file"),
+        (
+            "setting",
+            has_setting,
+            "the ABI parameter that explains a finding, if one does, as a line for a --targets file",
+        ),
         ("repeat", has_repeat, "the command that finds it again"),
     ])
 }
