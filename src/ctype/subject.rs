@@ -68,7 +68,7 @@ impl Unit {
 
     /// The named members of a record, with those of its anonymous structs and unions, in order.
     pub fn reached(&self, record: RecordId) -> Vec<Reached<'_>> {
-        let mut reached = Vec::new();
+        let mut reached = Vec::with_capacity(self[record].members.len());
         self.reach(record, &mut reached);
         reached
     }

@@ -9,7 +9,7 @@ use crate::compare::{Snapshot, agree};
 use crate::ctype::Unit;
 use crate::generate::{Dialect, Feature, generate};
 use crate::header::{Header, Selection};
-use crate::model::{Layouts, Rule};
+use crate::model::{Coverage, Layouts, Rule};
 use crate::reduce::Constructs;
 use crate::source::probe::Prober;
 use crate::source::probe::calls::{Call, Calls, WrongCall};
@@ -53,6 +53,8 @@ pub struct Outcome {
     pub unsupported: bool,
     /// What became of its call, under the calls probe. Then neither has any records.
     pub call: Option<Call>,
+    /// The rules that decide its layouts under the reference's ABI.
+    pub coverage: Box<Coverage>,
 }
 
 impl Outcome {
@@ -198,8 +200,15 @@ impl Comparison {
             return Ok(Vec::new());
         }
         let observed = self.tested.observe(units, timeout)?;
-        let both = self.reference.observe(units, timeout)?.into_iter().zip(observed);
-        Ok(both.map(|(expected, observed)| Outcome::of(expected, observed, self.reference.abi())).collect())
+        // The model lays out each case for its coverage, and that is its prediction too.
+        let asked = if self.reference.is_model() { Vec::new() } else { self.reference.observe(units, timeout)? };
+        let (mut asked, abi) = (asked.into_iter(), self.reference.abi());
+        let outcome = |(unit, observed): (&&Unit, Observation)| {
+            let layouts = Layouts::of(unit, abi);
+            let expected = asked.next().unwrap_or_else(|| Model::prediction(&layouts, unit));
+            Outcome { coverage: layouts.coverage().clone().into(), ..Outcome::of(expected, observed, abi) }
+        };
+        Ok(units.iter().zip(observed).map(outcome).collect())
     }
 
     pub fn compare_one(&self, unit: &Unit, timeout: Timeout) -> Result<Outcome, Failure> {

@@ -64,11 +64,13 @@ impl Source for Prober {
         Some(answers.map(|answers| answers.observation(header.unit, subjects)))
     }
 
-    /// Clang is slow to start. GCC is quick to, and takes longer for each case the more of them a file has.
+    /// A larger file saves starts of the compiler and the linker, but each case in it takes longer. Clang is the slower
+    /// to start. Code is so slow to compile that starts do not count.
     fn batch_size(&self) -> u64 {
         match self.compiler().identity().family {
             _ if self.method() == Method::Calls => Calls::BATCH_SIZE,
-            Family::Clang => 4000,
+            Family::Clang if self.method() != Method::Stores => 3000,
+            Family::Gcc if self.method() != Method::Stores => 2000,
             // The assemblers of small machines have room for 64 KiB.
             Family::Other if self.abi().int.size().bytes() < 4 => 125,
             _ => 1000,

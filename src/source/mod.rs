@@ -70,6 +70,11 @@ pub trait Source: Send + Sync {
         Duration::ZERO
     }
 
+    /// Whether it is the [`Model`] under its ABI.
+    fn is_model(&self) -> bool {
+        false
+    }
+
     /// The prober that it is, if it is a C compiler.
     fn as_prober(&self) -> Option<&Prober> {
         None

@@ -11,6 +11,13 @@ use crate::model::Layouts;
 #[derive(Clone, Debug)]
 pub struct Model(pub Abi);
 
+impl Model {
+    /// What it makes of a case that has these `layouts`.
+    pub fn prediction(layouts: &Layouts, case: &Unit) -> Observation {
+        layouts.snapshot(case).map_or_else(|error| Observation::Refused(error.to_string()), Observation::Layouts)
+    }
+}
+
 impl Source for Model {
     fn label(&self) -> Label {
         Label { version: "the model".to_owned(), ..Label::default() }
@@ -21,11 +28,11 @@ impl Source for Model {
     }
 
     fn observe(&self, cases: &[&Unit], _: Timeout) -> Result<Vec<Observation>, BatchFailure> {
-        let predict = |unit: &&Unit| match Layouts::of(unit, &self.0).snapshot(unit) {
-            Ok(snapshot) => Observation::Layouts(snapshot),
-            Err(error) => Observation::Refused(error.to_string()),
-        };
-        Ok(cases.iter().map(predict).collect())
+        Ok(cases.iter().map(|unit| Self::prediction(&Layouts::of(unit, &self.0), unit)).collect())
+    }
+
+    fn is_model(&self) -> bool {
+        true
     }
 
     fn observe_header(

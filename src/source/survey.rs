@@ -63,6 +63,8 @@ impl Survey {
                 Ok(None) | Err(_) => dialect.accept(query, query.expected(compiler.abi())),
             }
         }
+        // An initialiser shows in the object file, so there is no need to link.
+        let prober = prober.reading_objects().unwrap_or(prober);
         let witnesses = dialect.witnesses();
         let units: Vec<_> = witnesses.iter().map(|(_, unit)| unit).collect();
         if !units.is_empty() && !keep_widths(&prober, &units)? {

@@ -9,7 +9,7 @@ use super::minimizer::Minimizer;
 use super::mismatches::{Compared, Mismatches};
 use crate::ctype::Unit;
 use crate::generate::Features;
-use crate::model::{Coverage, Layouts, Rule};
+use crate::model::{Coverage, Rule};
 use crate::run::Comparison;
 use crate::run::results::{Finding, FindingKind, TargetSummary};
 use crate::source::toolchain::{Failure, Timeout};
@@ -142,7 +142,7 @@ impl<'a> Triage<'a> {
         }
 
         let mut coverage = Coverage::default();
-        compared.iter().for_each(|case| coverage += Layouts::of(case.unit, self.comparison.reference.abi()).coverage());
+        compared.iter().for_each(|case| coverage += &case.outcome.coverage);
         let tally = &mut *lock(&self.tally);
         tally.summary.unsupported += compared.iter().filter(|case| case.outcome.unsupported).count() as u64;
         tally.summary.cases += compared.len() as u64;

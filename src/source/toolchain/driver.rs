@@ -46,7 +46,15 @@ impl Driver {
     /// The flags of GCC's style that make a probe cheap and its errors easy to read. None changes a layout.
     pub fn quiet_flags(family: Family) -> &'static [&'static str] {
         match family {
-            Family::Gcc => &["-w", "-fno-lto", "-fno-diagnostics-show-caret", "-ftrack-macro-expansion=0"],
+            Family::Gcc => &[
+                "-w",
+                "-fno-lto",
+                "-fno-diagnostics-show-caret",
+                "-ftrack-macro-expansion=0",
+                // These are notes, which `-w` leaves on.
+                "-Wno-packed-bitfield-compat",
+                "-Wno-psabi",
+            ],
             Family::Clang => &[
                 "-w",
                 "-fno-lto",
