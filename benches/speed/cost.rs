@@ -33,18 +33,13 @@ pub fn output(line: &str) -> Vec<u8> {
     output.stdout
 }
 
-/// The cheapest of `runs` runs, each of which must exit with `code`.
-pub fn best_of(runs: usize, line: &str, code: i32) -> Cost {
-    race(runs, [line.to_owned()], code)[0]
-}
-
 /// The cheapest run of each line. They take turns, so that a slow spell of the machine falls on all of them.
-pub fn race<const N: usize>(rounds: usize, lines: [String; N], code: i32) -> [Cost; N] {
-    let rounds: Vec<_> = (0..rounds).map(|_| lines.each_ref().map(|line| once(line, code))).collect();
+pub fn race<const N: usize>(rounds: usize, lines: [impl AsRef<str>; N]) -> [Cost; N] {
+    let rounds: Vec<_> = (0..rounds).map(|_| lines.each_ref().map(|line| once(line.as_ref()))).collect();
     std::array::from_fn(|at| rounds.iter().map(|round| round[at]).min_by(|a, b| a.cpu.total_cmp(&b.cpu)).unwrap())
 }
 
-fn once(line: &str, code: i32) -> Cost {
+fn once(line: &str) -> Cost {
     let children_cpu = || {
         let usage = getrusage(UsageWho::RUSAGE_CHILDREN).unwrap();
         (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6
@@ -64,12 +59,9 @@ fn once(line: &str, code: i32) -> Cost {
             _ => std::thread::sleep(start.elapsed().div_f64(50.0).min(Duration::from_millis(20))),
         }
     };
-    assert_eq!(child.wait().unwrap().code(), Some(code), "{line}");
+    let code = child.wait().unwrap().code();
+    let found_a_difference = code == Some(1) && line.starts_with("layoutsmith ");
+    assert!(code == Some(0) || found_a_difference, "`{line}` exits with {code:?}");
     let own_cpu = stat[11..13].iter().map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum();
     Cost { wall: start.elapsed().as_secs_f64(), cpu: children_cpu() - before, own_cpu, megabytes }
-}
-
-/// A seed that nothing has been tuned to.
-pub fn fresh_seed() -> u64 {
-    std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), 0) >> 11
 }

@@ -5,11 +5,12 @@ use std::fs;
 use layoutsmith::abi::{Catalog, Target};
 use layoutsmith::header::Header;
 
-use crate::cost::{best_of, fresh_seed, output};
+use crate::cost::{output, race};
+use crate::inputs::fresh_seed;
 
-const CASES: u64 = 40_000;
+const CASES: u64 = 30_000;
 /// A compiler takes longer for each case in a large file, and pays for its start in a small one.
-const CASES_PER_FILE: [u64; 3] = [500, 1000, 2500];
+const CASES_PER_FILE: [u64; 3] = [1000, 2500, 5000];
 /// GCC prints thousands of these notes in spite of `-w`.
 const QUIET: &str = "-w -Wno-packed-bitfield-compat -Wno-psabi";
 
@@ -18,36 +19,36 @@ pub fn against_the_floor() {
     for target in catalog.group("default").unwrap() {
         let name = target.name();
         let cases = format!("-t {name} --seed {seed} --count {CASES}");
-        let floors = CASES_PER_FILE.map(|size| parse_only(target, &cases, CASES / size));
-        let (floor, records) = floors.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
-        let fuzz = best_of(2, &format!("layoutsmith fuzz {cases}"), 0);
+        let [small, medium, large] = CASES_PER_FILE.map(|size| parse_only(target, &cases, CASES / size));
+        let [fuzz, floors @ ..] = race(3, [format!("layoutsmith fuzz {cases}"), small, medium, large]);
+        let floor = floors.iter().map(|floor| floor.cpu).fold(f64::INFINITY, f64::min);
         println!(
-            "  {name:13} {:.2} times the floor, own share {:.1}%, {:.0} records a CPU-second, {:.0} MB",
+            "  {name:13} floor {floor:.2} s; {:.2} times that, {:.2} of it our own; {:.0} cases a CPU-second, {:.0} MB",
             fuzz.cpu / floor,
-            fuzz.own_cpu / fuzz.cpu * 100.0,
-            records as f64 / fuzz.cpu,
+            fuzz.own_cpu / floor,
+            CASES as f64 / fuzz.cpu,
             fuzz.megabytes
         );
     }
 }
 
-/// The CPU time that the compiler needs to parse `cases` as so many files, and the number of their records.
-fn parse_only(target: &Target, cases: &str, files: u64) -> (f64, usize) {
-    let (mut seconds, mut records) = (0.0, 0);
+/// Writes `cases` as so many files, with one `sizeof` a record, and gives the command that parses them.
+fn parse_only(target: &Target, cases: &str, files: u64) -> String {
+    let mut line = format!("{} {QUIET} -fsyntax-only", target.command().unwrap());
     for file in 0..files {
         let mut text = output(&format!("layoutsmith gen {cases} --shard {file}/{files}"));
         let unit = Header::parse("floor.c", &text, &target.abi()).unwrap().unit;
         let sizes: Vec<_> = unit.subjects().map(|subject| format!("sizeof({})", subject.name(&unit))).collect();
         text.extend(format!("unsigned long sizes[] = {{{}}};\n", sizes.join(",")).bytes());
-        fs::write("floor.c", text).unwrap();
-        seconds += best_of(2, &format!("{} {QUIET} -fsyntax-only floor.c", target.command().unwrap()), 0).cpu;
-        records += sizes.len();
+        let name = format!("{file}-of-{files}.c");
+        fs::write(&name, text).unwrap();
+        line.extend([" ", &name]);
     }
-    (seconds, records)
+    line
 }
 
-pub fn jobs_and_start() {
-    let run = |jobs| best_of(1, &format!("layoutsmith fuzz --seed {} --count {CASES} -j {jobs}", fresh_seed()), 0).wall;
-    println!("  two jobs are {:.2} times as fast as one", run(1) / run(2));
-    println!("  fuzz --count 100 takes {:.2} s", best_of(3, "layoutsmith fuzz --count 100", 0).wall);
+pub fn jobs() {
+    let seed = fresh_seed();
+    let [one, two] = race(1, [1, 2].map(|jobs| format!("layoutsmith fuzz --seed {seed} -j {jobs}")));
+    println!("  a default run takes {:.1} s with one job, and {:.1} s with two", one.wall, two.wall);
 }

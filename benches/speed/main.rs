@@ -1,29 +1,36 @@
-//! The figures of docs/performance.md. Each is a ratio to a peer or a floor that is measured in the same run.
+//! The figures of docs/performance.md.
 //!
 //! Arguments choose sections by name. It reads `/proc`, and so needs Linux.
 
+mod commands;
 mod cost;
 mod fuzz;
 mod headers;
-mod sizes;
+mod inputs;
+mod library;
+
+const SECTIONS: [(&str, fn()); 9] = [
+    ("floor", fuzz::against_the_floor),
+    ("jobs", fuzz::jobs),
+    ("runs", commands::runs),
+    ("tools", commands::tools),
+    ("peers", headers::against_compilers),
+    ("headers", commands::headers),
+    ("projects", commands::projects),
+    ("others", commands::others),
+    ("library", library::calls),
+];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let folder = tempfile::tempdir().unwrap();
-    std::env::set_current_dir(&folder).unwrap();
-    let sections: [(&str, fn()); 7] = [
-        ("floor", fuzz::against_the_floor),
-        ("jobs", fuzz::jobs_and_start),
-        ("layout", headers::against_clang),
-        ("scaling", headers::scaling),
-        ("decode", headers::decode),
-        ("commands", sizes::commands),
-        ("library", sizes::library),
-    ];
-    for (name, section) in
-        sections.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-    {
-        println!("\n{name}");
-        section();
+    let names = SECTIONS.map(|(name, _)| name);
+    assert!(wanted.iter().all(|word| names.contains(&word.as_str())), "the sections are {}", names.join(", "));
+    for (name, section) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            let folder = tempfile::tempdir().unwrap();
+            std::env::set_current_dir(&folder).unwrap();
+            println!("\n{name}");
+            section();
+        }
     }
 }
