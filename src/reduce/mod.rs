@@ -15,6 +15,6 @@ mod weight;
 
 pub use construct::{Construct, Constructs};
 pub use removal::without;
-pub use search::{Shrunk, shrink, smaller_cases};
+pub use search::{MOST_NODES_PER_TEST, Shrunk, shrink, smaller_cases};
 pub use slice::Slicer;
 pub use weight::weight;

@@ -10,7 +10,7 @@ use super::{Constructs, pragma_edits, prototype_edits, record_edits, removal, ty
 use crate::ctype::{Type, Unit};
 
 /// The most nodes that the candidates of one test have together, so that a large case does not take quadratic time.
-const NODES_PER_TEST: u64 = 40_000;
+pub const MOST_NODES_PER_TEST: u64 = 40_000;
 const LEAST_CANDIDATES_PER_TEST: u64 = 8;
 
 /// Where a search ended.
@@ -35,15 +35,18 @@ impl<Proof, Error> Shrunk<Proof, Error> {
 ///
 /// `test` gets candidates, smallest first, and gives the first that has the property. It never gets a refuted one
 /// again. The result depends on nothing but `unit` and those answers.
+///
+/// The first test of a step has candidates of about `nodes_per_test` nodes together, and each later one twice as many.
 pub fn shrink<Proof, Error>(
     unit: Unit,
     proof: Proof,
+    nodes_per_test: u64,
     mut test: impl FnMut(&[Unit]) -> Result<Option<(usize, Proof)>, Error>,
 ) -> Shrunk<Proof, Error> {
     let mut best = Shrunk { unit, proof, error: None };
     let mut refuted = HashSet::new();
     loop {
-        match step(&best.unit, &mut refuted, &mut test) {
+        match step(&best.unit, nodes_per_test, &mut refuted, &mut test) {
             Ok(Some(better)) => (best.unit, best.proof) = better,
             Ok(None) => break,
             Err(error) => return Shrunk { error: Some(error), ..best },
@@ -63,13 +66,18 @@ pub fn shrink<Proof, Error>(
 /// The first smaller case, one edit away, that has the property.
 fn step<Proof, Error>(
     unit: &Unit,
+    mut nodes_per_test: u64,
     refuted: &mut HashSet<u64>,
     test: &mut impl FnMut(&[Unit]) -> Result<Option<(usize, Proof)>, Error>,
 ) -> Result<Option<(Unit, Proof)>, Error> {
     let (current, roots) = (weight(unit), roots(unit));
     let edits = all_edits(unit, &roots);
-    let per_test = (NODES_PER_TEST / current.nodes.max(1)).max(LEAST_CANDIDATES_PER_TEST);
-    for page in edits.chunks(per_test as usize) {
+    let mut untried = &edits[..];
+    while !untried.is_empty() {
+        let count = (nodes_per_test / current.nodes.max(1)).max(LEAST_CANDIDATES_PER_TEST);
+        let page;
+        (page, untried) = untried.split_at(untried.len().min(count as usize));
+        nodes_per_test = MOST_NODES_PER_TEST.min(2 * nodes_per_test);
         let mut candidates = candidates(page, unit, &roots, refuted);
         let found = if candidates.is_empty() { None } else { test(&candidates)? };
         let failed = found.as_ref().map_or(candidates.len(), |(index, _)| *index);
@@ -163,7 +171,7 @@ mod tests {
         let (cases, differs) = differing_cases();
         for case in cases {
             let test = |candidates: &[Unit]| Ok::<_, ()>(candidates.iter().position(&differs).map(|index| (index, ())));
-            let unit = shrink(case, (), test).unit;
+            let unit = shrink(case, (), 1000, test).unit;
             assert!(differs(&unit));
             for edit in all_edits(&unit, &roots(&unit)) {
                 let next = apply(&edit, &unit, &roots(&unit));
@@ -176,7 +184,7 @@ mod tests {
     fn a_search_that_is_cut_short_keeps_what_it_had_reached() {
         let (mut cases, differs) = differing_cases();
         let (case, mut answers) = (cases.remove(0), 0..1);
-        let shrunk = shrink(case.clone(), (), |candidates| {
+        let shrunk = shrink(case.clone(), (), MOST_NODES_PER_TEST, |candidates| {
             answers.next().ok_or("stopped")?;
             Ok(candidates.iter().position(&differs).map(|index| (index, ())))
         });

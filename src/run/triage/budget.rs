@@ -1,6 +1,7 @@
 //! Limits how many cases are minimized, so that those which fit no known cause cannot stall the run.
 
 /// Grants the first few requests, and then only those whose number is a power of two.
+#[derive(Clone)]
 pub(super) struct Budget {
     free: u64,
     requests: u64,

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use super::budget::Budget;
 use super::call_cause::{Cause, Shape};
+use super::lockstep::{Compare, MOST_SEARCHES, in_lockstep};
 use super::minimizer::{Doubt, Minimizer};
 use super::mismatches::Compared;
 use crate::ctype::Unit;
@@ -78,7 +79,9 @@ impl<'a> WrongCalls<'a> {
         let mut causes = Vec::new();
         let mut new = self.simplify(suspects, &mut causes);
         new.sort_by_cached_key(|suspect| (suspect.cause(), weight(&suspect.unit)));
-        causes.extend(new.into_iter().filter_map(|suspect| self.diagnose(suspect)));
+        while !new.is_empty() {
+            new = self.diagnose(new, &mut causes);
+        }
         for cause in &causes {
             self.findings.entry(*cause).and_modify(|finding| finding.count += 1);
         }
@@ -106,43 +109,62 @@ impl<'a> WrongCalls<'a> {
         new
     }
 
-    /// The cause of a call, which has a finding by then. There is none if the call cannot be confirmed.
-    fn diagnose(&mut self, suspect: Suspect) -> Option<Cause> {
-        let seeming = suspect.cause();
-        if self.findings.contains_key(&seeming) {
-            return Some(seeming);
+    /// Minimizes the first suspect that seems to have each new cause, and gives the others, which wait for that.
+    ///
+    /// It adds the cause of each call to `known`, once that has a finding. A call that cannot be confirmed has none.
+    fn diagnose(&mut self, suspects: Vec<Suspect>, known: &mut Vec<Cause>) -> Vec<Suspect> {
+        let (mut chosen, mut waiting) = (Vec::<Suspect>::new(), Vec::new());
+        for suspect in suspects {
+            let seeming = suspect.cause();
+            let (budget, last) = self.minimized.entry(seeming).or_insert((Budget::new(FREE_MINIMIZATIONS), None));
+            if self.findings.contains_key(&seeming) {
+                known.push(seeming);
+            } else if chosen.len() == MOST_SEARCHES || chosen.iter().any(|it| it.cause() == seeming) {
+                waiting.push(suspect);
+            } else if budget.request() {
+                chosen.push(suspect);
+            } else {
+                known.extend(*last);
+            }
         }
-        let (budget, last) = self.minimized.entry(seeming).or_insert((Budget::new(FREE_MINIMIZATIONS), None));
-        if !budget.request() {
-            return *last;
+        let minimal = in_lockstep(self.comparison, &chosen, |suspect, compare| self.minimize(suspect, compare));
+        for (suspect, minimal) in chosen.iter().zip(minimal) {
+            let cause = minimal.and_then(|minimal| self.keep(&minimal));
+            self.minimized.entry(suspect.cause()).and_modify(|(_, last)| *last = cause.or(*last));
+            known.extend(cause);
         }
-        let cause = self.minimize(suspect);
-        self.minimized.entry(seeming).and_modify(|(_, last)| *last = cause.or(*last));
-        cause
+        waiting
     }
 
-    fn minimize(&mut self, suspect: Suspect) -> Option<Cause> {
-        let (mut cause, mut shape, mut is_known) = (suspect.cause(), Shape::of(&suspect.unit), false);
+    /// Shrinks a call until it is minimal or has a known cause. There is no result if it cannot be confirmed.
+    fn minimize(&self, suspect: &Suspect, compare: &Compare) -> Option<Suspect> {
+        let (mut shape, mut is_known) = (Shape::of(&suspect.unit), false);
         let (shrunk, doubt) = self.minimizer.minimize(&suspect.unit, suspect.wrong.clone(), &mut |candidates| {
             // A cause that has its minimal case needs no other.
             if is_known {
                 return Err(Failure::Stopped);
             }
             let fit: Vec<_> = (0..candidates.len()).filter(|&index| Shape::of(candidates[index]) <= shape).collect();
-            let outcomes = self.comparison.compare_each(&Vec::from_iter(fit.iter().map(|&index| candidates[index])))?;
+            let outcomes = compare(&Vec::from_iter(fit.iter().map(|&index| candidates[index])))?;
             let found = fit.into_iter().zip(outcomes).find_map(|(index, it)| Some((index, alike(&suspect.wrong, it)?)));
             if let Some((index, wrong)) = &found {
-                (cause, shape) = (Cause::of(candidates[*index], wrong), Shape::of(candidates[*index]));
-                is_known = self.findings.contains_key(&cause);
+                shape = Shape::of(candidates[*index]);
+                is_known = self.findings.contains_key(&Cause::of(candidates[*index], wrong));
             }
             Ok(found)
         });
-        if is_known || shrunk.error.is_some() || matches!(doubt, Some(Doubt::NotRepeated)) {
-            return is_known.then_some(cause);
+        let is_minimal = shrunk.error.is_none() && !matches!(doubt, Some(Doubt::NotRepeated));
+        (is_known || is_minimal).then_some(Suspect { index: suspect.index, unit: shrunk.unit, wrong: shrunk.proof })
+    }
+
+    /// The cause of a minimal call, which has a finding by then, unless its reproducer does not show it.
+    fn keep(&mut self, minimal: &Suspect) -> Option<Cause> {
+        let cause = minimal.cause();
+        if !self.findings.contains_key(&cause) {
+            let mut finding = confirmed(self.comparison, [&minimal.unit; 2], &minimal.wrong).ok()??;
+            (finding.count, finding.evidence.index) = (0, minimal.index);
+            self.findings.insert(cause, finding);
         }
-        let mut finding = confirmed(self.comparison, [&shrunk.unit; 2], &shrunk.proof).ok()??;
-        (finding.count, finding.evidence.index) = (0, suspect.index);
-        self.findings.insert(cause, finding);
         Some(cause)
     }
 }

@@ -5,6 +5,7 @@
 
 use super::bucket::Bucket;
 use super::budget::Budget;
+use super::first_failing::first_failing;
 use super::minimizer::{Doubt, Minimizer};
 use super::symptom::Symptom;
 use super::traits::Traits;
@@ -23,8 +24,6 @@ const PASSED_KEPT: usize = 2000;
 
 /// How many cases that look like those of a group are minimized, before only some are.
 const FREE_MINIMIZATIONS: u64 = 4;
-/// The most candidates that the search for a minimal case compiles together.
-const MOST_CANDIDATES: usize = 64;
 
 /// How many cases that hold a new group's traits are compiled all the same, to see whether they all fail.
 const AUDITS: usize = 24;
@@ -273,7 +272,12 @@ impl<'a> Failures<'a> {
         if let Some(group) = self.group_like(&symptom, &shrunk.unit).filter(|_| shrunk.error.is_some()) {
             return self.count(group);
         }
-        let bucket = Bucket::of(&doubt.as_ref().map_or(symptom.clone(), |doubt| doubt.symptom(&symptom)), &shrunk.unit);
+        let bucket = match &doubt {
+            None => Bucket::of(&symptom, &shrunk.unit),
+            // A failure that comes and goes has no minimal case, and what is left of this one is chance.
+            Some(doubt @ Doubt::NotRepeated) => Bucket::of(&doubt.symptom(&symptom), &Unit::default()),
+            Some(doubt) => Bucket::of(&doubt.symptom(&symptom), &shrunk.unit),
+        };
         if let Some(group) = self.groups.iter().position(|group| group.bucket == bucket) {
             return self.count(group);
         }
@@ -307,35 +311,6 @@ impl<'a> Failures<'a> {
         }
         self.groups.push(Group { finding, bucket, traits: Traits::of(&shrunk.unit), audited: Vec::new() });
     }
-}
-
-/// The first of `candidates` that fails with `symptom`. The traits of those that compile go to `passed`.
-///
-/// One that fails spoils all that are compiled with it. So they are tried alone at first, and then in ever larger parts.
-fn first_failing(
-    comparison: &Comparison,
-    symptom: &Symptom,
-    candidates: &[&Unit],
-    passed: &mut Vec<Traits>,
-) -> Result<Option<(usize, Failure)>, Failure> {
-    // Each part that hangs costs a whole time limit.
-    let most = if symptom.kind == FindingKind::Timeout { 1 } else { MOST_CANDIDATES };
-    let (mut start, mut length) = (0, 1);
-    while start < candidates.len() {
-        let part = &candidates[start..candidates.len().min(start + length)];
-        match comparison.compare(part, Timeout::Short).map_err(|batch| batch.failure) {
-            Ok(outcomes) => {
-                let taken = part.iter().zip(outcomes).filter(|(_, outcome)| !outcome.unsupported);
-                passed.extend(taken.map(|(unit, _)| Traits::of(unit)));
-                (start, length) = (start + part.len(), most.min(length * 2));
-            }
-            Err(failure) if failure.ends_the_run() => return Err(failure),
-            Err(_) if part.len() > 1 => length = part.len().div_ceil(4),
-            Err(failure) if Symptom::of(&failure) == *symptom => return Ok(Some((start, failure))),
-            Err(_) => start += 1,
-        }
-    }
-    Ok(None)
 }
 
 /// Several cases as one text.

@@ -1,16 +1,20 @@
 //! Shrinks a case with the sources, and confirms the result from the text that its finding will have.
 
+use super::lockstep::Compare;
 use super::symptom::Symptom;
 use crate::compare::agree;
 use crate::ctype::Unit;
 use crate::generate::{Dialect, Features};
 use crate::header::Header;
 use crate::model::Layouts;
-use crate::reduce::{Shrunk, shrink};
+use crate::reduce::{MOST_NODES_PER_TEST, Shrunk, shrink};
 use crate::run::comparison::{Comparison, Outcome};
 use crate::source::toolchain::{Failure, Timeout};
 use crate::source::{Blame, Observation, bisect};
 use crate::syntax::print;
+
+/// A tool or a call takes far longer over a case than a compiler does over its layout, so fewer are tried in vain.
+const NODES_PER_SLOW_TEST: u64 = 1500;
 
 /// Why a difference or a failure cannot be held against the tested source. It is reported all the same.
 pub(super) enum Doubt {
@@ -57,17 +61,17 @@ impl<'a> Minimizer<'a> {
 
     /// Shrinks `unit` while its outcome is `wanted`, with many candidates to a run of the sources.
     ///
-    /// It ends early, as if the run did, at a case that `is_enough`.
+    /// `is_enough` sees each smaller case that it gets to. At one that is, it ends early, as if the run did.
     pub fn difference(
         &self,
-        unit: &Unit,
-        outcome: &Outcome,
+        (unit, outcome): (&Unit, &Outcome),
+        compare: &Compare,
         wanted: impl Fn(&Unit, &Outcome) -> bool,
-        is_enough: impl Fn(&Unit) -> bool,
+        mut is_enough: impl FnMut(&Unit) -> bool,
     ) -> Minimal {
         let mut has_enough = false;
         self.minimize(unit, outcome.clone(), &mut |units| {
-            let found = if has_enough { Err(Failure::Stopped) } else { first_wanted(self.comparison, units, &wanted) }?;
+            let found = if has_enough { Err(Failure::Stopped) } else { self.first_wanted(units, compare, &wanted) }?;
             has_enough = found.as_ref().is_some_and(|(index, _)| is_enough(units[*index]));
             Ok(found)
         })
@@ -83,9 +87,10 @@ impl<'a> Minimizer<'a> {
     ) -> Minimal {
         let test = &mut |units: &[&Unit]| Ok(units.iter().position(|unit| seems_wanted(unit)).map(|index| (index, ())));
         let guess = self.shrink(unit, (), false, test).unit;
-        match self.confirm(&guess, &mut |units| first_wanted(self.comparison, units, &wanted)) {
+        let compare = &|units: &[&Unit]| self.comparison.compare_each(units);
+        match self.confirm(&guess, &mut |units| self.first_wanted(units, compare, &wanted)) {
             Ok(Some(proof)) => (Shrunk { unit: guess, proof, error: None }, None),
-            _ => self.difference(unit, outcome, wanted, |_| false),
+            _ => self.difference((unit, outcome), compare, wanted, |_| false),
         }
     }
 
@@ -113,7 +118,9 @@ impl<'a> Minimizer<'a> {
                 && self.dialect.admits(candidate, unit)
                 && (!is_valid || self.comparison.seems_valid(candidate))
         };
-        shrink(unit.clone(), proof, |candidates| {
+        let is_slow = self.comparison.tested.label().tool.is_some() || self.comparison.calls.is_some();
+        let nodes_per_test = if is_slow { NODES_PER_SLOW_TEST } else { MOST_NODES_PER_TEST };
+        shrink(unit.clone(), proof, nodes_per_test, |candidates| {
             let mut fit: Vec<_> = candidates.iter().enumerate().filter(|(_, candidate)| is_fit(candidate)).collect();
             let units =
                 |fit: &[(usize, &'_ Unit)]| fit.iter().map(|(index, _)| &candidates[*index]).collect::<Vec<_>>();
@@ -150,19 +157,20 @@ impl<'a> Minimizer<'a> {
         };
         units.iter().map(objection).collect()
     }
-}
 
-fn first_wanted(
-    comparison: &Comparison,
-    units: &[&Unit],
-    wanted: impl Fn(&Unit, &Outcome) -> bool,
-) -> Result<Option<(usize, Outcome)>, Failure> {
-    let mut outcomes = comparison.compare_each(units)?;
-    // A lone case may be the one to confirm, and a busy machine is no reason to doubt it.
-    if let [Err(Failure::TimedOut(_))] = outcomes[..] {
-        outcomes[0] = comparison.compare_one(units[0], Timeout::Full);
+    fn first_wanted(
+        &self,
+        units: &[&Unit],
+        compare: &Compare,
+        wanted: impl Fn(&Unit, &Outcome) -> bool,
+    ) -> Result<Option<(usize, Outcome)>, Failure> {
+        let mut outcomes = compare(units)?;
+        // A lone case may be the one to confirm, and a busy machine is no reason to doubt it.
+        if let [Err(Failure::TimedOut(_))] = outcomes[..] {
+            outcomes[0] = self.comparison.compare_one(units[0], Timeout::Full);
+        }
+        let outcomes = outcomes.into_iter().enumerate();
+        let mut compared = outcomes.filter_map(|(index, outcome)| Some((index, outcome.ok()?)));
+        Ok(compared.find(|(index, outcome)| wanted(units[*index], outcome)))
     }
-    let outcomes = outcomes.into_iter().enumerate();
-    let mut compared = outcomes.filter_map(|(index, outcome)| Some((index, outcome.ok()?)));
-    Ok(compared.find(|(index, outcome)| wanted(units[*index], outcome)))
 }

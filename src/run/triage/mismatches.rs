@@ -5,9 +5,11 @@
 //! batches end.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use super::bucket::Bucket;
 use super::budget::Budget;
+use super::lockstep::{MOST_SEARCHES, in_lockstep};
 use super::minimizer::{Minimal, Minimizer};
 use super::narrowing::{Lead, narrow};
 use super::parameters::Parameters;
@@ -46,6 +48,13 @@ enum Cause<'a> {
     Parameters(Vec<Change>, Box<Abi>),
     Ignored(Construct),
     Unknown(Box<Lead<'a>>),
+}
+
+/// What became of a lead that was minimized.
+struct Search {
+    minimal: Minimal,
+    /// The bucket of each smaller case on the way.
+    buckets: Vec<Bucket>,
 }
 
 pub(super) struct Mismatches<'a> {
@@ -99,11 +108,18 @@ impl<'a> Mismatches<'a> {
             .filter_map(|(_, it)| if let Cause::Unknown(lead) = it { Some(&mut **lead) } else { None });
         narrow(leads.collect(), self.comparison, &self.parameters, |it| self.frequent(it).is_some());
 
-        for (case, cause) in causes {
+        let mut searches = HashMap::new();
+        for (position, (case, cause)) in causes.iter().enumerate() {
             match cause {
-                Cause::Parameters(changes, abi) => self.add_explained(case, &changes, &abi),
-                Cause::Ignored(construct) => self.add_ignored(case, construct),
-                Cause::Unknown(lead) => self.add_unexplained(case, &lead),
+                Cause::Parameters(changes, abi) => self.add_explained(case, changes, abi),
+                Cause::Ignored(construct) => self.add_ignored(case, *construct),
+                Cause::Unknown(lead) if self.count_if_known(case, lead) => {}
+                Cause::Unknown(lead) => {
+                    if !searches.contains_key(&position) {
+                        searches.extend(self.search_from(position, &causes, &searches));
+                    }
+                    self.add_unexplained(case, lead, &searches[&position]);
+                }
             }
         }
     }
@@ -171,36 +187,79 @@ impl<'a> Mismatches<'a> {
         self.strays.insert(bucket, (group, Budget::new(0)));
     }
 
-    fn add_unexplained(&mut self, case: &Compared, lead: &Lead) {
-        if let Some((changes, abi)) = self.parameters.explain_rare(case.unit, &case.outcome) {
-            return self.add_explained(case, &changes, &abi.clone());
-        }
+    /// The group of a lead that is like an earlier one.
+    fn group_like(&self, lead: &Lead) -> Option<usize> {
         let frequent = lead.buckets.iter().find_map(|bucket| self.frequent(bucket));
-        let known = frequent.or_else(|| self.group_of(lead.bucket())).or_else(|| {
+        frequent.or_else(|| self.group_of(lead.bucket()))
+    }
+
+    /// Counts a lead if its cause can be told without minimizing it, and says whether it can.
+    fn count_if_known(&mut self, case: &Compared, lead: &Lead) -> bool {
+        if let Some((changes, abi)) = self.parameters.explain_rare(case.unit, &case.outcome) {
+            self.add_explained(case, &changes, &abi.clone());
+            return true;
+        }
+        let known = self.group_like(lead).or_else(|| {
             let (group, budget) = self.strays.get_mut(lead.bucket())?;
             (!budget.request()).then_some(*group)
         });
-        if let Some(group) = known {
-            return self.count(group);
-        }
+        known.map(|group| self.count(group)).is_some()
+    }
 
-        let shows = |unit: &Unit, outcome: &Outcome| self.parameters.leave(&lead.symptom, unit, outcome);
-        let known = |unit: &Unit| self.group_of(&Bucket::of(&lead.symptom, unit));
-        let minimal = self.minimizer.difference(&lead.unit, &lead.outcome, shows, |unit| known(unit).is_some());
+    /// Minimizes the lead at `start`, and with it the later ones that will need it, as far as can be told now.
+    fn search_from(
+        &self,
+        start: usize,
+        causes: &[(&Compared, Cause)],
+        done: &HashMap<usize, Search>,
+    ) -> Vec<(usize, Search)> {
+        let (mut leads, mut budgets) = (Vec::new(), HashMap::new());
+        for (position, (_, cause)) in causes.iter().enumerate().skip(start) {
+            let Cause::Unknown(lead) = cause else { continue };
+            let mut is_granted = || {
+                // The first lead of a new bucket will most likely be its group.
+                let budget = || self.strays.get(lead.bucket()).map(|(_, budget)| budget.clone());
+                match budgets.entry(lead.bucket()) {
+                    Entry::Vacant(first) => {
+                        first.insert(budget()).as_mut().is_none_or(|it| position == start || it.request())
+                    }
+                    Entry::Occupied(later) => later.into_mut().as_mut().is_some_and(Budget::request),
+                }
+            };
+            if self.group_like(lead).is_none() && is_granted() && !done.contains_key(&position) {
+                leads.push((position, lead));
+            }
+        }
+        leads.truncate(MOST_SEARCHES);
+        in_lockstep(self.comparison, &leads, |&(position, lead), compare| {
+            let shows = |unit: &Unit, outcome: &Outcome| self.parameters.leave(&lead.symptom, unit, outcome);
+            let mut buckets = Vec::new();
+            let minimal = self.minimizer.difference((&lead.unit, &lead.outcome), compare, shows, |unit| {
+                let bucket = Bucket::of(&lead.symptom, unit);
+                let is_known = self.group_of(&bucket).is_some();
+                buckets.push(bucket);
+                is_known
+            });
+            (position, Search { minimal, buckets })
+        })
+    }
+
+    fn add_unexplained(&mut self, case: &Compared, lead: &Lead, Search { minimal, buckets }: &Search) {
         let (unit, outcome) = (&minimal.0.unit, &minimal.0.proof);
         // What the end of the run keeps from being minimized is new only if it looks like nothing known.
         let may_hold = |bucket: &Bucket| bucket.may_hold(&lead.symptom, Constructs::of(unit));
         let alike = || self.groups.iter().position(|group| group.bucket.as_ref().is_some_and(may_hold));
-        let group = if let Some(group) = minimal.0.error.as_ref().and_then(|_| known(unit).or_else(alike)) {
+        let known = buckets.iter().find_map(|bucket| self.group_of(bucket));
+        let group = if let Some(group) = known.or_else(|| minimal.0.error.as_ref().and_then(|_| alike())) {
             self.count(group);
             group
         } else {
             self.parameters.fit_rare(unit, outcome);
             let group = match self.parameters.explain_rare(unit, outcome) {
-                Some((changes, _)) => self.explained_group(case, &minimal, &changes[0]),
+                Some((changes, _)) => self.explained_group(case, minimal, &changes[0]),
                 None => {
                     let cause = wording::of_difference(self.comparison, unit, outcome, &lead.symptom);
-                    self.bucket_group(case, &minimal, Bucket::of(&lead.symptom, unit), cause)
+                    self.bucket_group(case, minimal, Bucket::of(&lead.symptom, unit), cause)
                 }
             };
             self.keep(group)

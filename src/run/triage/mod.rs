@@ -6,6 +6,8 @@ mod budget;
 mod call_cause;
 mod calls;
 mod failures;
+mod first_failing;
+mod lockstep;
 mod minimizer;
 mod mismatches;
 mod narrowing;

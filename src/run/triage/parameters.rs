@@ -2,7 +2,7 @@
 //!
 //! They are fitted to the same cases in every run, so that a case has the same cause whatever else is tested with it.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use super::symptom::{Symptom, signs, signs_between};
 use crate::abi::{Abi, Change};
@@ -21,7 +21,7 @@ pub(super) struct Parameters<'a> {
     comparison: &'a Comparison,
     /// The changes that the descriptions of the two targets state.
     described: Causes,
-    fitted: OnceCell<Fitted>,
+    fitted: OnceLock<Fitted>,
     /// Changes that only some minimal case showed.
     rare: Vec<Causes>,
 }
@@ -34,7 +34,7 @@ struct Fitted {
 impl<'a> Parameters<'a> {
     pub fn new(comparison: &'a Comparison) -> Self {
         let described = Causes::new(comparison.reference.abi(), comparison.tested.abi());
-        Self { comparison, described, fitted: OnceCell::new(), rare: Vec::new() }
+        Self { comparison, described, fitted: OnceLock::new(), rare: Vec::new() }
     }
 
     /// The changes that a difference is due to: one that is enough, or else all that are needed.

@@ -1,14 +1,15 @@
 //! What a case holds, in fine detail, for telling with no compiler which cases will hit a known failure.
 
-use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::mem::discriminant;
+
+use rustc_hash::FxHashSet;
 
 use crate::ctype::{Attribute, Event, Member, PackArgument, PragmaKind, Type, Unit};
 
 /// A set of traits, each both in general ("a bit-field") and in particular ("a `short` of 3 bits").
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Traits(BTreeSet<u64>);
+pub(super) struct Traits(FxHashSet<u64>);
 
 impl Traits {
     pub fn of(unit: &Unit) -> Self {
