@@ -38,3 +38,15 @@ fn cc65_is_observed_with_or_without_its_driver() {
 fn the_error_for_a_compiler_that_cannot_be_driven_shows_the_command() {
     Sandbox::new().run("fuzz -t i686-gcc --cc false", 3).says("`false -c probe.c -o probe.o`");
 }
+
+#[test]
+#[ignore = "needs `scripts/install-toolchains all`; .ci/run runs it"]
+fn a_known_finding_whose_parameter_fitted_tcc_by_chance_is_still_known() {
+    let sandbox = Sandbox::with_copies(&["tests/stored/0.1.0/known-tcc.toml"]);
+    let replay = |text, code| {
+        sandbox.write("a.h", text);
+        sandbox.run("replay a.h -t x86_64-gcc --cc tcc --known known-tcc.toml", code);
+    };
+    replay("struct s { char a __attribute__((mode(word))); };", 0);
+    replay("union s { short : 1; };", 1);
+}

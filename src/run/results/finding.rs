@@ -156,19 +156,20 @@ impl Finding {
     ///
     /// `case` is that text, if it is still known. It may be another minimal case with the same constructs.
     pub fn had_id(&self, id: &str, case: Option<&str>) -> bool {
-        let Self { kind, target, evidence, .. } = self;
-        let is_alike = |case: &str| {
-            let abi = Catalog::built_in().target("x86_64-clang").map(|target| target.abi()).unwrap_or_default();
-            let Ok(header) = Header::parse(Self::CASE_FILE, case.as_bytes(), &abi) else { return false };
-            let constructs = Constructs::of(&header.unit);
-            match evidence.symptom.as_deref() {
-                Some(IGNORED) => constructs.iter().any(|construct| evidence.constructs == [construct.name()]),
-                Some(_) => constructs.principal().iter().map(Construct::name).eq(&evidence.constructs),
-                None => false,
-            }
-        };
-        let gave_id = |case: &str| digest(*kind, target, evidence, case) == id;
-        gave_id(&evidence.source) || case.is_some_and(|case| gave_id(case) && is_alike(case))
+        let gave_id = |case: &str| digest(self.kind, &self.target, &self.evidence, case) == id;
+        gave_id(&self.evidence.source) || case.is_some_and(|case| gave_id(case) && self.is_like(case))
+    }
+
+    /// Whether no parameter explains it, and `case` has the constructs that it takes.
+    pub fn is_like(&self, case: &str) -> bool {
+        let abi = Catalog::built_in().target("x86_64-clang").map(|target| target.abi()).unwrap_or_default();
+        let Ok(header) = Header::parse(Self::CASE_FILE, case.as_bytes(), &abi) else { return false };
+        let (constructs, evidence) = (Constructs::of(&header.unit), &self.evidence);
+        match evidence.symptom.as_deref() {
+            Some(IGNORED) => constructs.iter().any(|construct| evidence.constructs == [construct.name()]),
+            Some(_) => constructs.principal().iter().map(Construct::name).eq(&evidence.constructs),
+            None => false,
+        }
     }
 }
 

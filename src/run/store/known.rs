@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::StoreError;
 use super::file::{self, Versioned};
 use crate::input;
-use crate::run::results::{Finding, TargetSummary, checked_id};
+use crate::run::results::{Finding, FindingKind, TargetSummary, checked_id};
 use crate::source::probe::Method;
 
 /// One accepted finding.
@@ -67,6 +67,18 @@ impl Known {
         self.case.as_deref().filter(|_| same && self.applies_to(&line.target, &line.tested()))
     }
 
+    /// Whether it has the id of `finding`, or one that release 0.1.0 gave it.
+    fn is_of(&self, finding: &Finding) -> bool {
+        let (case, evidence) = (self.case.as_deref(), &finding.evidence);
+        // For a compiler that is neither GCC nor Clang, that release named any parameter that fitted the one case.
+        let named_a_parameter = self.cause.as_ref().is_some_and(|it| it.starts_with("the compiler behaves as if"))
+            && (finding.kind, &self.against, &evidence.against) == (FindingKind::Mismatch, &None, &None)
+            && evidence.reference.is_some();
+        self.id == finding.id
+            || finding.had_id(&self.id, case)
+            || (named_a_parameter && case.is_some_and(|case| finding.is_like(case)))
+    }
+
     /// Whether it speaks of this target under this compiler, named as in `gcc 12.2.0`.
     fn applies_to(&self, target: &str, compiler: &str) -> bool {
         let covers = |start: &String| {
@@ -118,10 +130,8 @@ impl KnownFindings {
 
     /// The entries that accept `finding`.
     pub fn accepting(&self, finding: &Finding) -> impl Iterator<Item = &Known> {
-        self.entries.iter().filter(|entry| {
-            entry.applies_to(&finding.target, &finding.evidence.compiler)
-                && (entry.id == finding.id || finding.had_id(&entry.id, entry.case.as_deref()))
-        })
+        let entries = self.entries.iter();
+        entries.filter(|entry| entry.applies_to(&finding.target, &finding.evidence.compiler) && entry.is_of(finding))
     }
 
     /// Adds entries at the end of a file, and creates it if need be. What is there stays as it was typed, in UTF-8.
