@@ -35,7 +35,7 @@ fn reproducer_passes(sandbox: &Sandbox, finding: &Value) -> bool {
     let said = String::from_utf8_lossy(&ran.stderr).to_lowercase();
     let signs: &[&str] = match finding["kind"].as_str().unwrap() {
         "mismatch" => &["assert", ", not ", "panicked", "no method named", "overflowerror"],
-        "crash" => &["#0 ", "stack dump"],
+        "crash" => &["#0 ", "stack dump", "error: ice"],
         _ => &["error[e"],
     };
     assert!(ran.status.success() || signs.iter().any(|sign| said.contains(sign)), "{finding:#}\n{said}");

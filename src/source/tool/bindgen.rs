@@ -11,6 +11,7 @@ use super::reply::{self, Greeting, Reply};
 use super::reproducer::{Check, Fact, byte_list};
 use super::{Adapter, version_line};
 use crate::ctype::{Scalar, Type};
+use crate::source::BatchFailure;
 use crate::source::toolchain::{CommandLine, Compiler, Failure, Launcher, Scratch};
 
 const OBSERVER: &str = include_str!("../../../adapters/bindgen_observer.rs");
@@ -65,6 +66,9 @@ impl Bindgen {
         flags: &[&str],
         scratch: &Scratch,
     ) -> Result<Vec<Reply>, Failure> {
+        if left.is_empty() {
+            return Ok(Vec::new());
+        }
         let list: String = left.keys().map(|id| format!("CASE_{id},")).collect();
         let main = format!("fn main() {{ observer::answer(&[{list}]).unwrap() }}");
         let mut program = format!("mod observer; use observer::{{*, Member::*}}; use std::mem::*; {main}\n{shared}\n");
@@ -131,8 +135,8 @@ impl Adapter for Bindgen {
         Greeting::reading_c("bindgen", &self.version, FEATURES)
     }
 
-    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, Failure> {
-        launcher.in_scratch(|scratch| {
+    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, BatchFailure> {
+        Ok(launcher.in_scratch(|scratch| {
             let (text, mark) = (self.bind(cases, scratch)?, format!("pub type {MARK}"));
             let mut parts = text.split(&mark);
             let shared = parts.next().unwrap_or_default();
@@ -140,26 +144,26 @@ impl Adapter for Bindgen {
             let bound: Vec<_> = cases.iter().zip(parts).collect();
             fs::write(scratch.path("observer.rs"), OBSERVER)?;
 
-            // Most errors are in the types, which take a fraction of the time that their accessors do.
+            // Most errors are in packed types, which take a fraction of the time that all the accessors do.
             let types = |(case, bindings): &(&Case, Bindings)| {
                 (case.id, [bindings.types(), format!("const CASE_{}: Case = Case(0, &[]);", case.id)])
             };
-            let mut left: BTreeMap<_, _> = bound.iter().map(types).collect();
-            let mut replies = self.compile(shared, &mut left, &["--emit=metadata"], scratch)?;
-            for (case, bindings) in &bound {
-                left.entry(case.id).and_modify(|lines| *lines = [bindings.with_accessors(), table(case, bindings)]);
-            }
-            loop {
-                let rejected = self.compile(shared, &mut left, &["-Cstrip=symbols"], scratch)?;
+            let mut packed = bound.iter().filter(|(_, bindings)| bindings.has_packed_type()).map(types).collect();
+            let mut replies = self.compile(shared, &mut packed, &["--emit=metadata"], scratch)?;
+            let taken = bound.iter().filter(|(case, _)| replies.iter().all(|reply| reply.id != case.id));
+            let mut left: BTreeMap<_, _> =
+                taken.map(|(case, bindings)| (case.id, [bindings.with_accessors(), table(case, bindings)])).collect();
+            while !left.is_empty() {
+                let rejected = self.compile(shared, &mut left, &["-Cstrip=symbols", "-Ccodegen-units=1"], scratch)?;
                 if rejected.is_empty() {
+                    let program = CommandLine::from_iter([scratch.path(&program_name()).to_string_lossy()]);
+                    replies.extend(reply::parse_replies(reply::lines(&scratch.run(&program, &[])?))?);
                     break;
                 }
                 replies.extend(rejected);
             }
-            let program = CommandLine::from_iter([scratch.path(&program_name()).to_string_lossy()]);
-            replies.extend(reply::parse_replies(reply::lines(&scratch.run(&program, &[])?))?);
             Ok(replies)
-        })
+        })?)
     }
 
     fn reproducer(&self, case: &Case, checks: &[Check]) -> String {

@@ -42,6 +42,10 @@ impl<'a> Bindings<'a> {
         Self(text)
     }
 
+    pub fn has_packed_type(&self) -> bool {
+        self.0.contains(", packed")
+    }
+
     /// Only the types.
     pub fn types(&self) -> String {
         without(self.0, " impl ", |_| true)

@@ -13,6 +13,7 @@ use super::reply::{Greeting, MemberReply, RecordReply, Reply};
 use super::reproducer::{Check, Fact};
 use crate::abi::Family;
 use crate::ctype::{Align, Size};
+use crate::source::BatchFailure;
 use crate::source::probe::may_reverse_storage;
 use crate::source::toolchain::{Compiler, Failure, Launcher};
 
@@ -54,9 +55,9 @@ impl Adapter for Dwarf {
         Greeting::reading_c("dwarf", &self.0.identity().to_string(), "all")
     }
 
-    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, Failure> {
+    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, BatchFailure> {
         let object = self.0.limited_to(launcher.time_limit()).compile(source(cases).as_bytes())?;
-        read(&object, cases).map_err(|error| Failure::Unusable(format!("its DWARF cannot be read: {error}")))
+        read(&object, cases).map_err(|error| Failure::Unusable(format!("its DWARF cannot be read: {error}")).into())
     }
 
     fn reproducer(&self, case: &Case, checks: &[Check]) -> String {

@@ -7,13 +7,14 @@ use super::case::Case;
 use super::reply::{self, Greeting, Reply};
 use super::reproducer::{Check, Fact, byte_list};
 use super::{Adapter, version_line};
+use crate::source::BatchFailure;
 use crate::source::toolchain::{CommandLine, Failure, Launcher, Scratch};
 
 const OBSERVER: &str = include_str!("../../../adapters/importc_observer.d");
 const FEATURES: &str = "bit-fields,bit-field-types,unnamed-bit-fields,zero-width,unions,nesting,typedefs,arrays,\
     anonymous,floats,pointers,enums,flexible-arrays,pack,pack-stack,packed";
-/// What the compiler is made to print before it lays out each case.
-const MARK: &str = "layoutsmith case ";
+/// Each case first imports a module whose name starts so, and which makes the compiler print that name.
+const MARK: &str = "layoutsmith_case_";
 /// How many lines of a stack dump are kept.
 const STACK_LINES: usize = 10;
 
@@ -29,60 +30,49 @@ impl ImportC {
         Ok(Self { command, version })
     }
 
-    /// Compiles a module with a `line` for each case. If it fails, it gives the replies of the cases that are to blame.
-    fn compile(
-        &self,
-        cases: &[&Case],
-        line: fn(&Case) -> String,
-        flags: &[&str],
-        scratch: &Scratch,
-    ) -> Result<Vec<Reply>, Failure> {
-        let calls: String = cases.iter().map(|case| format!("case_{}();", case.id)).collect();
-        let mut module = format!("import decls, observer; extern(C) int main() {{ {calls} return 0; }}\n");
-        module.extend(cases.iter().map(|case| line(case) + "\n"));
-        fs::write(scratch.path("main.d"), module)?;
-        let lines = |case: &&Case| format!("#line 1 \"case_{}.c\"\n{}", case.id, case.c);
-        fs::write(scratch.path("decls.c"), String::from_iter(cases.iter().map(lines)))?;
-        let command = self.command.with(["-betterC", "-verrors=0"]).with(flags.iter().copied());
-        let files = ["main.d", "observer.d", "decls.c"].map(|name| scratch.path(name));
-        let Err(failure) = scratch.run(&command, &files.each_ref().map(|path| &**path)) else { return Ok(Vec::new()) };
-        let replies = match &failure {
-            Failure::Crashed(messages) => Vec::from_iter(crash(messages, cases)),
-            Failure::Rejected(messages) => messages.lines().filter_map(|message| refusal(message, cases)).collect(),
-            _ => Vec::new(),
+    /// Builds the program that prints the replies of `cases`.
+    fn compile(&self, cases: &[&Case], program: &str, scratch: &Scratch) -> Result<(), Failure> {
+        let of_each = |text: fn(&Case) -> String| -> String {
+            cases.iter().map(|case| format!("#line 1 \"{}\"\n{}\n", file_name(case), text(case))).collect()
         };
-        if replies.is_empty() { Err(failure) } else { Ok(replies) }
+        let calls: String = cases.iter().map(|case| format!("case_{}();", case.id)).collect();
+        let main = format!("import decls, observer; extern(C) int main() {{ {calls} return 0; }}\n");
+        fs::write(scratch.path("main.d"), main + &of_each(function))?;
+        fs::write(scratch.path("decls.c"), of_each(declarations) + &format!("__import {MARK}end;\n"))?;
+        let (folder, output) = (format!("-I={}", scratch.path("").display()), format!("-of={program}"));
+        let command = self.command.with(["-betterC", "-verrors=0", "--singleobj", &folder, &output]);
+        let files = ["main.d", "observer.d", "decls.c"].map(|name| scratch.path(name));
+        scratch.run(&command, &files.each_ref().map(|path| &**path)).map(drop)
     }
 }
 
-/// The reply of the case that was being laid out when the compiler died, or of the only one.
-fn crash(messages: &str, cases: &[&Case]) -> Option<Reply> {
-    let marked = messages.rsplit_once(MARK).and_then(|(_, rest)| rest.lines().next()?.parse().ok());
-    let id = if let [only] = cases { only.id } else { marked? };
-    let frames = messages.lines().filter(|line| line.contains("0x")).take(STACK_LINES).flat_map(|line| ["\n", line]);
-    let crash = format!("the compiler dies {}{}", messages.lines().last()?, String::from_iter(frames));
-    Some(Reply { id, crash: Some(crash), ..Reply::default() })
+/// What messages call the lines of a case.
+fn file_name(case: &Case) -> String {
+    format!("case_{}.c", case.id)
 }
 
-/// The reply of the case that an error message is about. ImportC does not claim to take all of C.
-fn refusal(message: &str, cases: &[&Case]) -> Option<Reply> {
-    let (place, error) = message.split_once("): Error: ")?;
-    let id = match place.split_once('(')? {
-        ("main.d", line) => cases.get(line.parse::<usize>().ok()?.checked_sub(2)?)?.id,
-        (file, _) => file.strip_prefix("case_")?.strip_suffix(".c")?.parse().ok()?,
-    };
-    Some(Reply { id, unsupported: Some(error.to_owned()), ..Reply::default() })
+fn error_in<'a>(case: &Case, messages: &'a str) -> Option<&'a str> {
+    let file = file_name(case) + "(";
+    messages.lines().find_map(|line| Some(line.strip_prefix(&file)?.split_once("): Error: ")?.1))
+}
+
+/// A crash, without the marks and the addresses. It is blamed on the case that was being laid out.
+fn crash(messages: &str, cases: &[Case]) -> BatchFailure {
+    let marked = messages.rsplit_once(MARK).and_then(|(_, rest)| rest.lines().next()?.parse().ok());
+    let frames = messages.lines().filter(|line| line.contains("0x")).take(STACK_LINES).flat_map(|line| ["\n", line]);
+    let status = messages.lines().last().unwrap_or_default();
+    let blamed = cases.iter().position(|case| Some(case.id) == marked).into_iter().collect();
+    BatchFailure { failure: Failure::Crashed(format!("it dies {status}{}", String::from_iter(frames))), blamed }
 }
 
 fn type_name(name: &str) -> &str {
     name.rsplit(' ').next().unwrap_or_default()
 }
 
-/// Makes the compiler say which case it is at, lay its records out, and say that it is at none.
-fn screening(case: &Case) -> String {
-    let sizes: String = case.records.iter().map(|record| format!("{}.sizeof + ", type_name(&record.name))).collect();
-    let id = case.id;
-    format!("pragma(msg, \"{MARK}{id}\"); enum size_{id} = {sizes}0; pragma(msg, \"{MARK}-\"); void case_{id}();")
+/// The C of a case. The compiler first prints its mark, and lays its records out before the next.
+fn declarations(case: &Case) -> String {
+    let sizes: String = case.records.iter().map(|record| format!("sizeof({}) + ", record.name)).collect();
+    format!("__import {MARK}{id};\n{}typedef char {MARK}size_{id}[{sizes}1];", case.c, id = case.id)
 }
 
 /// The function that prints the case's reply.
@@ -109,41 +99,39 @@ impl Adapter for ImportC {
         Greeting::reading_c("importc", &self.version, FEATURES)
     }
 
-    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, Failure> {
+    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, BatchFailure> {
         launcher.in_scratch(|scratch| {
             fs::write(scratch.path("observer.d"), OBSERVER)?;
-            let program = scratch.path(&format!("observer{}", env::consts::EXE_SUFFIX)).display().to_string();
-            let (mut replies, mut left, mut screened) = (Vec::new(), Vec::from_iter(cases), 0);
-            let mut take_out = |blamed: Vec<Reply>, left: &mut Vec<&Case>| {
-                for reply in blamed {
-                    if let Some(index) = left.iter().position(|case| case.id == reply.id) {
-                        left.remove(index);
-                        replies.push(reply);
-                    }
-                }
-            };
-            // A crash spoils the batch. To go on from there without making code costs a tenth of what halving does.
-            while screened < left.len() {
-                let blamed = self.compile(&left[screened..], screening, &["-o-"], scratch)?;
-                let crash = blamed.first().filter(|reply| reply.crash.is_some());
-                screened = match crash {
-                    Some(reply) => left.partition_point(|case| case.id < reply.id),
-                    None if blamed.is_empty() => left.len(),
-                    None => screened,
-                };
-                take_out(blamed, &mut left);
+            for mark in cases.iter().map(|case| format!("{MARK}{}", case.id)).chain([format!("{MARK}end")]) {
+                fs::write(scratch.path(&format!("{mark}.d")), format!("pragma(msg, \"{mark}\");"))?;
             }
-            loop {
-                let blamed = self.compile(&left, function, &["--singleobj", &format!("-of={program}")], scratch)?;
-                if blamed.is_empty() {
-                    break;
+            let program = scratch.path(&format!("observer{}", env::consts::EXE_SUFFIX)).display().to_string();
+            let (mut replies, mut left) = (Vec::new(), Vec::from_iter(cases));
+            while let Err(failure) = self.compile(&left, &program, scratch) {
+                let messages = match failure {
+                    Failure::Rejected(messages) => messages,
+                    Failure::Crashed(messages) => return Ok(Err(crash(&messages, cases))),
+                    _ => return Err(failure),
+                };
+                let errors = || (0..).zip(cases).filter_map(|(index, it)| Some((index, error_in(it, &messages)?)));
+                if let Some((index, error)) = errors().find(|(_, error)| error.starts_with("ICE: ")) {
+                    return Ok(Err(BatchFailure { failure: Failure::Crashed(error.to_owned()), blamed: vec![index] }));
                 }
-                take_out(blamed, &mut left);
+                // ImportC does not claim to take all of C, so any other error is no fault.
+                let reply = |(index, error): (usize, &str)| Reply {
+                    id: cases[index].id,
+                    unsupported: Some(error.to_owned()),
+                    ..Reply::default()
+                };
+                replies.extend(errors().map(reply));
+                if left.extract_if(.., |case| error_in(case, &messages).is_some()).count() == 0 {
+                    return Err(Failure::Rejected(messages));
+                }
             }
             let output = scratch.run(&CommandLine::from_iter([program]), &[])?;
             replies.extend(reply::parse_replies(reply::lines(&output))?);
-            Ok(replies)
-        })
+            Ok(Ok(replies))
+        })?
     }
 
     fn reproducer(&self, _: &Case, checks: &[Check]) -> String {

@@ -43,10 +43,13 @@ const LARGEST_BATCH: u64 = 2000;
 /// A batch is to take no more than this part of `--timeout`.
 const SHARE_OF_TIMEOUT: u32 = 8;
 
+/// The most MiB of memory that a tool may hold.
+const MEMORY_LIMIT: u64 = 4096;
+
 /// Puts cases to one tool.
 trait Adapter: Send + Sync {
     /// Its replies, in any order.
-    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, Failure>;
+    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, BatchFailure>;
 
     /// What it says of itself, once it has been asked.
     fn greeting(&self) -> Greeting;
@@ -120,7 +123,7 @@ impl Tool {
         let members = [Member::new("a", Scalar::Char), Member::new("b", Scalar::Long)];
         unit.define_record(Record::new(RecordKind::Struct, "s", members));
         let start = Instant::now();
-        let mut observed = self.ask(&[&unit; TRIAL_CASES], self.compiler.launcher())?;
+        let mut observed = self.ask(&[&unit; TRIAL_CASES], self.compiler.launcher()).map_err(|batch| batch.failure)?;
         self.trial_time = start.elapsed();
         self.greeting = self.adapter.greeting();
         let features = self.greeting.features.as_deref().map(str::parse).transpose();
@@ -139,7 +142,7 @@ impl Tool {
             && long.is_none_or(|long| long == self.abi().long.size().bits())
     }
 
-    fn ask(&self, units: &[&Unit], launcher: &Launcher) -> Result<Vec<Observation>, Failure> {
+    fn ask(&self, units: &[&Unit], launcher: &Launcher) -> Result<Vec<Observation>, BatchFailure> {
         let forms = self.greeting.reads.as_deref().unwrap_or(Form::ALL);
         let (mut cases, mut left_out) = (Vec::with_capacity(units.len()), Vec::new());
         for (id, unit) in units.iter().enumerate() {
@@ -148,7 +151,8 @@ impl Tool {
                 Err(reason) => left_out.push((id, Observation::Unsupported(reason))),
             }
         }
-        let replies = self.adapter.ask(&cases, launcher)?;
+        let replies = self.adapter.ask(&cases, &launcher.with_memory_limit(MEMORY_LIMIT));
+        let replies = replies.map_err(|batch| batch.among(|index| cases[index].id))?;
         let mut observations = reply::observations(&cases, replies, self.abi().byte_order)?;
         left_out.into_iter().for_each(|(id, observation)| observations.insert(id, observation));
         Ok(observations)
@@ -196,7 +200,8 @@ impl Source for Tool {
         // The reducer may have more cases than a tool has room for: LuaJIT holds 65,536 types.
         for batch in cases.chunks(self.batch_size() as usize) {
             let limited = launcher.limited_to(timeout.limit(batch.len(), self.trial_time, launcher));
-            observations.extend(self.ask(batch, &limited)?);
+            let start = observations.len();
+            observations.extend(self.ask(batch, &limited).map_err(|batch| batch.among(|index| start + index))?);
         }
         Ok(observations)
     }

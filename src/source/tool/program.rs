@@ -7,6 +7,7 @@ use super::Adapter;
 use super::case::Case;
 use super::reply::{self, Greeting, PROTOCOL, Reply};
 use super::reproducer::Check;
+use crate::source::BatchFailure;
 use crate::source::toolchain::{CommandLine, Failure, Launcher};
 
 /// The names and texts of a built-in adapter's files. The first is its program's last argument.
@@ -42,7 +43,7 @@ impl Adapter for Program {
         self.greeting.get().cloned().unwrap_or_default()
     }
 
-    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, Failure> {
+    fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, BatchFailure> {
         let mut input = Vec::new();
         cases.iter().for_each(|case| case.write(&mut input));
         let output = launcher.in_scratch(|scratch| {
@@ -55,10 +56,10 @@ impl Adapter for Program {
         let greeting: Greeting = reply::parse(first, "the first line of the protocol")?;
         if greeting.protocol != PROTOCOL {
             let spoken = greeting.protocol;
-            return Err(Failure::Unusable(format!("it speaks protocol {spoken}, and this release {PROTOCOL}")));
+            return Err(Failure::Unusable(format!("it speaks protocol {spoken}, and this release {PROTOCOL}")).into());
         }
         self.greeting.get_or_init(|| greeting);
-        reply::parse_replies(lines)
+        Ok(reply::parse_replies(lines)?)
     }
 
     fn reproducer(&self, case: &Case, checks: &[Check]) -> String {

@@ -25,6 +25,8 @@ const MESSAGE_LIMIT: u64 = 64;
 const MESSAGES_KEPT: u64 = 1 << 20;
 /// How often a running child is checked on. Its end is noticed at once.
 const WATCH_INTERVAL: Duration = Duration::from_millis(25);
+/// How often its memory is, which takes longer.
+const MEMORY_INTERVAL: Duration = Duration::from_millis(250);
 /// Where Unix and Windows programs look for the folder of their temporary files.
 const TEMP_VARIABLES: [&str; 3] = ["TMPDIR", "TMP", "TEMP"];
 
@@ -39,6 +41,8 @@ pub struct Launcher {
     environment: Arc<[(OsString, OsString)]>,
     stop: Stop,
     time_limit: Duration,
+    /// In MiB.
+    memory_limit: Option<u64>,
 }
 
 impl Default for Launcher {
@@ -60,6 +64,7 @@ impl Launcher {
             environment: Arc::default(),
             stop,
             time_limit,
+            memory_limit: None,
         }
     }
 
@@ -77,6 +82,12 @@ impl Launcher {
     #[must_use]
     pub fn limited_to(&self, time_limit: Duration) -> Self {
         Self { time_limit, ..self.clone() }
+    }
+
+    /// This launcher, for children that may hold so many MiB of memory together. Only on Linux is that enforced.
+    #[must_use]
+    pub fn with_memory_limit(&self, mebibytes: u64) -> Self {
+        Self { memory_limit: Some(mebibytes), ..self.clone() }
     }
 
     pub(super) fn with_environment(&self, variables: Vec<(OsString, OsString)>) -> Self {
@@ -200,9 +211,16 @@ impl Scratch<'_> {
         if status.success() { self.read("stdout") } else { Err(self.classify(status)?) }
     }
 
-    /// Kills the child's group if it takes too long or writes too much, or if the run is to stop.
+    /// Kills the child's group if it takes too long, writes or holds too much, or if the run is to stop.
     fn watch(&self, running: &mpsc::Receiver<()>) -> Result<(), Failure> {
         let (start, limit) = (Instant::now(), self.launcher.time_limit);
+        let mut measured = start;
+        let mut is_over = |mebibytes: &u64| {
+            measured.elapsed() > MEMORY_INTERVAL && {
+                measured = Instant::now();
+                self.workspace.group.memory() > *mebibytes
+            }
+        };
         while running.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
             let stop = &self.launcher.stop;
             let failure = if stop.requested() {
@@ -212,6 +230,8 @@ impl Scratch<'_> {
                 Failure::TimedOut(limit)
             } else if self.workspace.overflows() {
                 flooded()
+            } else if let Some(mebibytes) = self.launcher.memory_limit.filter(&mut is_over) {
+                Failure::Unusable(format!("it takes more than {mebibytes} MiB of memory"))
             } else {
                 continue;
             };
@@ -253,4 +273,16 @@ impl Scratch<'_> {
 
 fn flooded() -> Failure {
     Failure::Unusable("its output does not end".into())
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_descendant_that_holds_too_much_memory_is_killed() {
+        let command = CommandLine::from_iter(["sh", "-c", "head -c 40000000 /dev/zero | tail | sleep 600"]);
+        let result = Launcher::default().with_memory_limit(20).in_scratch(|scratch| scratch.run(&command, &[]));
+        assert_eq!(result, Err(Failure::Unusable("it takes more than 20 MiB of memory".into())));
+    }
 }

@@ -1,9 +1,9 @@
 //! The children of one scratch folder, as a process group.
 
-use std::io;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::{fs, io};
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{Signal, killpg};
@@ -36,6 +36,18 @@ impl Group {
     pub fn kill(&self) {
         // The only error is that the group is gone already.
         let _ = killpg(Pid::from_raw(self.id()), Signal::SIGKILL);
+    }
+
+    /// How many MiB its processes hold together, as Linux tells in `/proc`. On other systems it is 0.
+    ///
+    /// A limit on address space would be simpler, but sanitizers and many runtimes reserve far more than they use.
+    pub fn memory(&self) -> u64 {
+        let kib = |status: String| {
+            let number = |key| status.split_once(key)?.1.split_whitespace().next()?.parse::<u64>().ok();
+            number("\nRssAnon:").filter(|_| number("\nNSpgid:") == Some(self.sentinel.id().into()))
+        };
+        let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+        processes.filter_map(|process| kib(fs::read_to_string(process.path().join("status")).ok()?)).sum::<u64>() / 1024
     }
 
     fn id(&self) -> i32 {

@@ -51,6 +51,11 @@ impl Group {
         let _ = self.job().take().map(|job| job.terminate(1));
     }
 
+    /// The memory of a job is not measured.
+    pub fn memory(&self) -> u64 {
+        0
+    }
+
     fn job(&self) -> MutexGuard<'_, Option<JobObjectHandle>> {
         self.job.lock().unwrap_or_else(PoisonError::into_inner)
     }
