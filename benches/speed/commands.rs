@@ -29,6 +29,12 @@ fn growth(sizes: [u64; 3], arguments: &str) {
     );
 }
 
+/// Prints the CPU time of one run.
+fn time(arguments: &str) {
+    let [cost] = race(1, [format!("layoutsmith {arguments}")]);
+    println!("  {:6.2} s  {arguments}", cost.cpu);
+}
+
 fn write_each<T: AsRef<[u8]>>(sizes: [u64; 3], ending: &str, contents: impl Fn(u64) -> T) {
     sizes.into_iter().for_each(|size| fs::write(format!("{size}{ending}"), contents(size)).unwrap());
 }
@@ -44,15 +50,16 @@ pub fn runs() {
     growth([10, 100, 1000], &format!("{fuzz} -t x86_64-gcc --probe calls --against x86_64-clang"));
 }
 
+/// Each tool on cases that it gets right, and then on all features, where the time goes on minimizing findings.
 pub fn tools() {
-    for (tool, large) in
-        [("dwarf", 1000), ("luajit", 1000), ("ctypes", 500), ("cffi", 200), ("importc", 200), ("bindgen", 100)]
-    {
-        let fuzz = format!("fuzz --seed {} --tool {tool} --count", fresh_seed());
-        if command(&format!("layoutsmith {fuzz} 1")).output().unwrap().status.code() == Some(3) {
+    for tool in ["dwarf", "luajit", "ctypes", "cffi", "importc", "bindgen"] {
+        let fuzz = format!("fuzz --seed {} --tool {tool}", fresh_seed());
+        let plain = format!("{fuzz} --features nesting,arrays,unions,pointers,floats --count");
+        if command(&format!("layoutsmith {plain} 1")).output().unwrap().status.code() == Some(3) {
             println!("  {tool} is not usable here");
         } else {
-            growth([10, large, 10 * large], &format!("{fuzz} {{n}}"));
+            growth([10, 200, 2000], &format!("{plain} {{n}}"));
+            time(&format!("{fuzz} --count 100"));
         }
     }
 }
@@ -68,7 +75,7 @@ pub fn headers() {
     growth(sizes, "lock {n}.h -t i686-gcc");
     growth(sizes, "diff {n}.h --baseline {n}.lock");
     growth(sizes, "check {n}.h -t i686-gcc");
-    growth(sizes, "reduce {n}.h -t i686-gcc --cc 'clang -m32'");
+    growth(sizes, &format!("reduce {{n}}.h -t i686-gcc {SHORT_ENUMS}"));
 
     let sizes = [10, 30_000, 300_000];
     write_each(sizes, "-records.h", many_records);
@@ -97,8 +104,6 @@ pub fn projects() {
 
 /// The commands whose input has one size. Some take what those before them wrote.
 pub fn others() {
-    let time =
-        |arguments: &str| println!("  {:6.2} s  {arguments}", race(1, [format!("layoutsmith {arguments}")])[0].cpu);
     let root = shlex::try_quote(env!("CARGO_MANIFEST_DIR")).unwrap();
     time("fuzz --count 100");
     time(&format!("fuzz -t i686-gcc --count 1000 {SHORT_ENUMS} --out found"));
