@@ -34,6 +34,12 @@ pub fn decode(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     text
 }
 
+/// The lines of a user's text, whichever system ended them.
+#[cfg(feature = "cli")]
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
 fn check_size(bytes: u64, limit: u64) -> io::Result<()> {
     if bytes > limit << 20 {
         return Err(io::Error::new(ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit} MiB")));

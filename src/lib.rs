@@ -61,7 +61,7 @@ pub mod fuzzing {
 
     /// The commonest command of a compilation database, with the flags for its preprocessor.
     pub fn read_database(text: &[u8]) -> Option<crate::toolchain::CommandLine> {
-        let build = crate::header::Build::parse(String::new(), text.to_vec(), "/nowhere".as_ref(), None).ok()?;
+        let build = crate::header::Build::parse(String::new(), text, "/nowhere".as_ref(), None).ok()?;
         Some(build.usual().0.with(build.usual().1))
     }
 }

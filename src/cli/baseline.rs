@@ -13,7 +13,7 @@ use super::options::{TargetOptions, add_flagged_target};
 use super::print::{emit, say, wants_colour};
 use super::reading::{AuthorityOptions, Readings};
 use crate::header::lock::{Baseline, LockError, LockFile, LockedTarget};
-use crate::header::{Header, Reader, Reading, SourceFile, Wanted, name_matches};
+use crate::header::{Header, Reader, Reading, SourceFile, name_matches};
 use crate::report::layout::ChangeReport;
 use crate::source::toolchain::CommandLine;
 
@@ -41,10 +41,13 @@ pub fn compare(
     let (old, old_files) = match &lock {
         Some(lock) => (narrowed(lock, name, &readers)?, HashSet::new()),
         None => {
-            let readings = Readings::new(&readers, std::slice::from_ref(&file), |header| input.with_aliases(header));
+            let readings = Readings::new(&readers, std::slice::from_ref(&file), |header| input.guarded(header));
             let layouts = readings.layouts();
             match readings.report(&layouts, &input) {
-                Exit::Clean => (locked(&layouts, &input)?, defining_files(&readings)),
+                Exit::Clean => (
+                    locked(&layouts)?.into_iter().map(LockedTarget::into_baseline).collect(),
+                    defining_files(&readings),
+                ),
                 failed => return Ok(failed),
             }
         }
@@ -56,21 +59,17 @@ pub fn compare(
     }
     ensure!(!baseline.names.is_empty(), "{name} has no struct or union to compare with");
 
-    let choose = |header: &Header| baseline.with_moved(header, input.with_aliases(header));
-    let mut readings = Readings::in_every_unit(&readers, &Wanted { files: &files, choose, typedefs: &baseline.names });
+    let choose = |header: &Header| baseline.with_moved(header, input.guarded(header));
+    let mut readings = Readings::in_every_unit(&readers, &files, choose);
     readings.of.iter_mut().for_each(|readings| baseline.drop_unmoved(readings));
     let layouts = readings.layouts();
     let exit = readings.report(&layouts, &input);
     if exit != Exit::Clean {
         return Ok(exit);
     }
-    let mut found = Vec::new();
-    for (index, units) in layouts.iter().enumerate() {
-        let (new, changes) = baseline.compare(index, units).context(units[0].target.to_owned())?;
-        note_limits(&new);
-        found.push(changes);
-    }
-    let report = ChangeReport::new(name, &layouts, found, baseline.record_count(), update);
+    let new = locked(&layouts)?;
+    new.iter().for_each(note_limits);
+    let report = ChangeReport::new(name, &layouts, baseline.changes(&new), baseline.record_count(), update);
     note_shared_files(path, [&old_files, &defining_files(&readings)], report.breaks())?;
     emit(|out| match format {
         Format::Text => report.write_text(out, wants_colour()),

@@ -128,7 +128,7 @@ impl Check {
         choose: impl Fn(&Header) -> Vec<Subject> + Sync,
     ) -> anyhow::Result<(Results, Option<Comparison>, Exit)> {
         let readers = AuthorityOptions::MODEL.readers(&[target], &self.targets)?;
-        let readings = Readings::new(&readers, sources, &choose);
+        let readings = Readings::new(&readers, sources, |header| choose(header).into());
         // A unit does not link by itself.
         let probe = if self.comparison.probe == Probe::Auto { Probe::Object } else { self.comparison.probe };
         let options = ComparisonOptions { probe, ..self.comparison.clone() };

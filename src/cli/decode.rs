@@ -60,7 +60,7 @@ impl Decode {
         ensure!(targets.len() == 1, "bytes come from one target\n  help: name it with one -t");
 
         let (files, readers) = (input.sources()?, authority.readers(&targets, options)?);
-        let readings = Readings::new(&readers, &files, |header| input.subjects(header));
+        let readings = Readings::new(&readers, &files, |header| input.subjects(header).into());
         let headers = readings.layouts();
         readings.are_empty(input)?;
         let exit = readings.report(&headers, input);

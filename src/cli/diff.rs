@@ -63,7 +63,7 @@ impl Diff {
              help: name them with -t A -t B or --group, or give an older version with --baseline"
         );
         let (files, readers) = (input.sources()?, authority.readers(&targets, &options)?);
-        let choose = |header: &Header| input.with_aliases(header);
+        let choose = |header: &Header| input.with_aliases(header).into();
         let readings = if is_of_units {
             Readings::of_units(&readers, &files, choose)
         } else {

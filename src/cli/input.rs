@@ -11,7 +11,7 @@ use clap::Args;
 use super::exit::{self, Exit};
 use super::options::TargetOptions;
 use crate::ctype::Subject;
-use crate::header::{Declared, Header, LoadError, Selection, SourceFile};
+use crate::header::{Choice, Declared, Header, LoadError, Selection, SourceFile};
 use crate::source::toolchain::Compiler;
 
 /// Which headers, and which of their records.
@@ -77,6 +77,11 @@ impl InputOptions {
     /// As [`InputOptions::subjects`], with the typedef names of those that have tags.
     pub fn with_aliases(&self, header: &Header) -> Vec<Subject> {
         header.selected_with_aliases(&self.noting_matches(header))
+    }
+
+    /// What a lock takes from `header`: those, and the enums in the same files.
+    pub fn guarded(&self, header: &Header) -> Choice {
+        header.with_enums(self.with_aliases(header), &self.wanted())
     }
 
     /// [`InputOptions::wanted`], once the patterns that match a record of `header` are noted.

@@ -126,7 +126,7 @@ impl Layout {
         }
 
         let (files, readers) = (input.sources()?, authority.readers(&targets, options)?);
-        let readings = Readings::new(&readers, &files, |header| input.subjects(header));
+        let readings = Readings::new(&readers, &files, |header| input.subjects(header).into());
         let mut headers = readings.layouts();
         if readings.are_empty(input)? {
             return Ok(readings.report(&headers, input));

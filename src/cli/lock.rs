@@ -1,7 +1,5 @@
 //! `layoutsmith lock`
 
-use std::collections::HashSet;
-
 use anyhow::Context;
 use clap::Args;
 
@@ -10,8 +8,8 @@ use super::input::InputOptions;
 use super::options::TargetOptions;
 use super::print::{emit_text, say};
 use super::reading::{AuthorityOptions, Readings};
+use crate::header::HeaderLayouts;
 use crate::header::lock::{self, LockedTarget};
-use crate::header::{Header, HeaderLayouts, Wanted};
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -31,8 +29,7 @@ impl Lock {
         let (input, options) = (&self.input, self.targets.or_host()?);
         let catalog = options.catalog()?;
         let (files, readers) = (input.sources()?, self.authority.readers(&options.named(&catalog)?, &options)?);
-        let (choose, typedefs) = (|header: &Header| input.with_aliases(header), &HashSet::new());
-        let readings = Readings::in_every_unit(&readers, &Wanted { files: &files, choose, typedefs });
+        let readings = Readings::in_every_unit(&readers, &files, |header| input.guarded(header));
         let layouts = readings.layouts();
         readings.are_empty(input)?;
         // A lock that lacks a record or a target would guard less than it seems to.
@@ -40,7 +37,7 @@ impl Lock {
         if exit != Exit::Clean {
             return Ok(exit);
         }
-        let targets = locked(&layouts, input)?;
+        let targets = Vec::from_iter(locked(&layouts)?.into_iter().map(LockedTarget::into_baseline));
         targets.iter().for_each(note_limits);
         for reader in readers.iter().filter(|reader| reader.judge().is_none()) {
             say(format_args!("note: {}: by the model alone, not confirmed by a compiler", reader.target.name()));
@@ -51,8 +48,8 @@ impl Lock {
 }
 
 /// What a lock holds for each target, given the layouts of its units.
-pub fn locked(layouts: &[Vec<HeaderLayouts>], input: &InputOptions) -> anyhow::Result<Vec<LockedTarget>> {
-    layouts.iter().map(|units| LockedTarget::of(units, &input.wanted()).context(units[0].target.to_owned())).collect()
+pub fn locked(layouts: &[Vec<HeaderLayouts>]) -> anyhow::Result<Vec<LockedTarget>> {
+    layouts.iter().map(|units| LockedTarget::of(units).context(units[0].target.to_owned())).collect()
 }
 
 /// Says what could change on a target without being noticed.

@@ -13,9 +13,8 @@ use super::notes::print_notes;
 use super::options::TargetOptions;
 use super::print::say;
 use crate::abi::Target;
-use crate::ctype::Subject;
 use crate::header::{
-    Authority, Header, HeaderLayouts, Reader, Reading, ReadingError, SourceFile, Wanted, side_by_side,
+    Authority, Choice, Header, HeaderLayouts, Reader, Reading, ReadingError, SourceFile, side_by_side,
 };
 use crate::source::toolchain::ToolError;
 
@@ -83,11 +82,7 @@ impl<'a> Readings<'a> {
     /// Reads every file for every target. One that fails is reported, and then has no records.
     ///
     /// With no file, the targets are builds, and the readings are [of their units](Readings::of_units).
-    pub fn new(
-        readers: &'a [Reader],
-        files: &'a [SourceFile],
-        choose: impl Fn(&Header) -> Vec<Subject> + Sync,
-    ) -> Self {
+    pub fn new(readers: &'a [Reader], files: &'a [SourceFile], choose: impl Fn(&Header) -> Choice + Sync) -> Self {
         if files.is_empty() {
             return Self::of_units(readers, files, choose);
         }
@@ -103,8 +98,12 @@ impl<'a> Readings<'a> {
 
     /// As [`Readings::new`], but in a build each of the files is read in every unit that includes it, and not just in one.
     /// The readings of two targets then do not line up.
-    pub fn in_every_unit(readers: &'a [Reader], wanted: &Wanted<'a, impl Fn(&Header) -> Vec<Subject> + Sync>) -> Self {
-        let Wanted { files, choose, .. } = wanted;
+    pub fn in_every_unit(
+        readers: &'a [Reader],
+        files: &'a [SourceFile],
+        choose: impl Fn(&Header) -> Choice + Sync,
+    ) -> Self {
+        let choose = &choose;
         if !files.is_empty() && readers.iter().all(|reader| reader.project.is_none()) {
             return Self::new(readers, files, choose);
         }
@@ -112,7 +111,7 @@ impl<'a> Readings<'a> {
         for reader in readers {
             let is_build = reader.project.is_some() || files.is_empty();
             let (mut readings, left_out) =
-                if is_build { all.survey(reader, wanted) } else { (Vec::new(), Vec::from_iter(0..files.len())) };
+                if is_build { all.survey(reader, files, choose) } else { (Vec::new(), Vec::from_iter(0..files.len())) };
             let read = |file| if is_build { reader.read_alone(file, choose) } else { reader.read(file, choose) };
             let results = Vec::from_par_iter(left_out.into_par_iter().map(|index| (index, read(&files[index]))));
             readings.extend(results.into_iter().map(|(index, result)| all.or_nothing(result, reader, files, index)));
@@ -124,13 +123,9 @@ impl<'a> Readings<'a> {
 
     /// Reads the units of each build that include one of `files`, or all if there is none. Each distinct definition is in
     /// just one reading of its build.
-    pub fn of_units(
-        readers: &'a [Reader],
-        files: &[SourceFile],
-        choose: impl Fn(&Header) -> Vec<Subject> + Sync,
-    ) -> Self {
-        let (mut all, wanted) = (Self::default(), Wanted { files, choose, typedefs: &HashSet::new() });
-        let mut of = side_by_side(readers, readers.iter().map(|reader| all.survey(reader, &wanted).0).collect());
+    pub fn of_units(readers: &'a [Reader], files: &[SourceFile], choose: impl Fn(&Header) -> Choice + Sync) -> Self {
+        let mut all = Self::default();
+        let mut of = side_by_side(readers, readers.iter().map(|reader| all.survey(reader, files, &choose).0).collect());
         let has_failed = all.exit != Exit::Clean;
         all.failed.extend(has_failed.then(|| of[0].len()));
         if has_failed || of.iter().any(Vec::is_empty) {
@@ -144,15 +139,16 @@ impl<'a> Readings<'a> {
     fn survey(
         &mut self,
         reader: &'a Reader,
-        wanted: &Wanted<impl Fn(&Header) -> Vec<Subject> + Sync>,
+        files: &[SourceFile],
+        choose: impl Fn(&Header) -> Choice + Sync,
     ) -> (Vec<Reading<'a>>, Vec<usize>) {
         let name = reader.target.name();
         let Some(project) = &reader.project else {
             self.fail(&anyhow!("{name} is no build, so it needs a FILE"));
             return Default::default();
         };
-        let survey = project.survey(wanted);
-        let (count, left_out) = (survey.errors.len(), survey.left_out(wanted.files.len()));
+        let survey = project.survey(files, choose);
+        let (count, left_out) = (survey.errors.len(), survey.left_out(files.len()));
         for error in survey.errors.into_iter().take(UNIT_ERRORS_SHOWN) {
             self.fail(&anyhow!(error).context(name.to_owned()));
         }

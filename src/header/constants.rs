@@ -5,9 +5,9 @@
 //! once more only where the reader is wrong or has no value.
 
 use super::snapshot::{Held, NamedEnum, constants, first_typedefs};
-use super::{Header, Reading, ReadingError, Selection};
+use super::{Header, Reading, ReadingError};
 use crate::abi::WideFloat;
-use crate::ctype::{Enum, EnumId, Enumerator, Name, Scalar, Size, Subject, Type};
+use crate::ctype::{EnumId, Enumerator, Name, Scalar, Size, Subject, Type};
 use crate::source::probe::Prober;
 use crate::source::toolchain::Failure;
 
@@ -40,45 +40,21 @@ pub(super) struct Constants {
     sizes: Vec<NamedEnum>,
 }
 
-impl Header {
-    /// The enums that are defined in the files of `selection`. Of the system's files, only those of `subjects` count.
-    fn enums(&self, selection: &Selection, subjects: &[Subject]) -> Vec<EnumId> {
-        let mut files = self.selected_files(selection);
-        files.iter_mut().zip(&self.system_files).for_each(|(is_taken, is_system)| *is_taken &= !is_system);
-        subjects.iter().for_each(|subject| files[self.unit[subject.record].location.file as usize] = true);
-        let is_taken = |&id: &EnumId| {
-            let Enum { enumerators, unevaluated, location, .. } = &self.unit[id];
-            enumerators.len() + unevaluated.len() > 0 && files[location.file as usize]
-        };
-        (0..self.unit.enums.len()).map(EnumId::from_index).filter(is_taken).collect()
-    }
-
-    /// Those of them that are wanted though no member has them, which is none if records are asked for by name.
-    pub fn selected_enums(&self, selection: &Selection, subjects: &[Subject]) -> Vec<EnumId> {
-        if selection.patterns.is_empty() { self.enums(selection, subjects) } else { Vec::new() }
-    }
-
-    /// All the enums that the compiler is asked about with `subjects`, apart from those that these hold.
-    pub fn every_enum(&self, subjects: &[Subject]) -> Vec<EnumId> {
-        self.enums(&Selection { all: true, ..Selection::default() }, subjects)
-    }
-}
-
 impl Reading<'_> {
-    /// Fails unless the values of `enums`, and of those that its records hold, are known and as sure as its layouts.
-    pub fn ensure_constants(&self, enums: &[EnumId]) -> Result<(), ReadingError> {
+    /// Fails unless the values of its enums, and of those that its records hold, are known and as sure as its layouts.
+    pub fn ensure_constants(&self) -> Result<(), ReadingError> {
         if let Some(failure) = self.unconfirmed_constants.clone() {
             return Err(ReadingError::Probe(format!("the enum constants of {}", self.file.name()), failure));
         }
         let (unit, held) = (&self.header.unit, Held::by(&self.header.unit, &self.subjects).enums);
-        let mut unobserved = held.iter().chain(enums).map(|&id| &unit[id]).filter(|it| it.observed.is_none());
+        let mut unobserved = held.iter().chain(&self.enums).map(|&id| &unit[id]).filter(|it| it.observed.is_none());
         let unevaluated = unobserved.find_map(|it| Some((it.unevaluated.first()?, it.location)));
         unevaluated.map_or(Ok(()), |(name, at)| Err(ReadingError::Unevaluated(self.header.place(at), name.to_string())))
     }
 }
 
 impl Constants {
-    pub fn of(header: &Header, subjects: &[Subject]) -> Self {
+    pub fn of(header: &Header, subjects: &[Subject], enums: &[EnumId]) -> Self {
         let (unit, held) = (&header.unit, Held::by(&header.unit, subjects).with_enums(&[]));
         let typedefs = first_typedefs(unit);
         let named = |&id: &EnumId| NamedEnum::of(unit, id, &typedefs);
@@ -88,7 +64,7 @@ impl Constants {
         };
         let signs = held.enums.iter().filter_map(named).filter(is_plain).map(|it| (it.id.into(), it.name));
         let signs = signs.chain([(Scalar::Char.into(), "char".to_owned())]).collect();
-        let enums = held.with_enums(&header.every_enum(subjects)).enums;
+        let enums = held.with_enums(enums).enums;
         let sizes = enums.iter().filter_map(named).collect();
         let model = header.layouts();
         let values = enums.into_iter().flat_map(|id| {
@@ -122,11 +98,11 @@ impl Constants {
         let sizes =
             self.sizes.iter().map(|it| Some(format!("sizeof({})=={}", it.name, it.size(&header.unit, &model)?)));
         let claims = signs.chain(values).chain(sizes).chain([format, Some(plain)]).collect::<Option<Vec<_>>>()?;
-        // Compilers limit the depth of an expression.
-        let arrays = claims.chunks(16).enumerate();
-        let arrays =
-            arrays.map(|(number, claims)| format!("typedef char ls_claim{number}[{}?1:-1];\n", claims.join("&&")));
-        Some(self.prelude() + &String::from_iter(arrays))
+        // Compilers limit the depth of an expression. GCC takes a constant that overflowed in a width, and not in a length.
+        let record = |(number, claims): (usize, &[String])| {
+            format!("struct ls_claim{number} {{ int ls_holds:{}?1:-1; }};\n", claims.join("&&"))
+        };
+        Some(self.prelude() + &String::from_iter(claims.chunks(16).enumerate().map(record)))
     }
 
     /// Gives `header` the values, sizes and signs that the compiler finds in its `text`.

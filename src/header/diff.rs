@@ -107,14 +107,15 @@ fn find_causes([a, b]: [&HeaderLayouts; 2], kind: Sides, second: &Snapshot, foun
         diff.records().into_iter().filter_map(|[a, b]| Some((a?.name.clone(), place([a?, b?])))).collect()
     };
     let (causes, before) = (Causes::new(a.layouts.abi(), b.layouts.abi()), under(a.layouts.abi()));
-    // Every record asks about the same few ABIs.
+    // Every record asks about the same few ABIs. Their addresses are quicker to compare than their parameters.
+    let is_same = |a: &Abi, b: &Abi| std::ptr::eq(a, b);
     let mut known: Vec<(&Abi, FirstDifferences)> = Vec::new();
     for record in found {
         let Some(name) = record.records[0].map(|it| &it.name).filter(|name| before.contains_key(*name)) else {
             continue;
         };
         let mut after = |abi| {
-            let index = known.iter().position(|(other, _)| *other == abi).unwrap_or(known.len());
+            let index = known.iter().position(|&(other, _)| is_same(other, abi)).unwrap_or(known.len());
             known.extend((index == known.len()).then(|| (abi, under(abi))));
             known[index].1.get(name).copied()
         };

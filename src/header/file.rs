@@ -150,7 +150,7 @@ fn is_includable(path: &Path) -> bool {
     path.is_file() && !(is_descriptor || has(b'\n') || has(b'\r') || has(b'"') && has(b'>'))
 }
 
-fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(super) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').filter(|word| !word.is_empty())
 }
 

@@ -18,6 +18,7 @@ mod constants;
 #[cfg(feature = "cli")]
 mod diff;
 mod error;
+mod excerpt;
 mod file;
 #[cfg(feature = "cli")]
 mod functions;
@@ -53,14 +54,14 @@ pub use error::ReadError;
 pub use file::SourceFile;
 #[cfg(feature = "harness")]
 pub use preprocess::LoadError;
-pub use select::{Selection, name_matches};
+pub use select::{Choice, Selection, name_matches};
 #[cfg(feature = "cli")]
 pub(crate) use {
     confirm::Authority,
     diff::{RecordDiff, diff, differing},
     functions::Declared,
     layouts::{HeaderLayouts, LaidOut, RecordError},
-    project::{Build, Wanted, side_by_side},
+    project::{Build, side_by_side},
     reading::{Reader, Reading, ReadingError},
     reorder::Reordered,
     shortened::Shortener,
@@ -76,7 +77,7 @@ use crate::abi::Abi;
 use crate::compare::agree;
 use crate::ctype::{Location, RecordId, Subject, Unit};
 use crate::model::{LayoutError, Layouts};
-use crate::syntax::{self, Function, Initialiser, Note, Stage, Surroundings, SyntaxError};
+use crate::syntax::{self, Function, Initialiser, Note, Stage, Surroundings, SyntaxError, TypeDeclaration};
 use measurer::ModelMeasurer;
 
 /// The declarations of one translation unit, as one target sees them.
@@ -98,8 +99,7 @@ pub struct Header {
     system_functions: Vec<Range<usize>>,
     /// Where it has initialisers, and declarations that define no type.
     code: Vec<Range<usize>>,
-    /// Where its last definition of a type ends.
-    types_end: usize,
+    type_declarations: Vec<TypeDeclaration>,
     /// What stands around each record that a declaration of file scope defines.
     surroundings: FxHashMap<RecordId, Surroundings>,
     /// Whether it is a translation unit of a build.
@@ -148,7 +148,7 @@ impl Header {
             preprocessed: None,
             system_functions: parsed.system_functions,
             code: parsed.code,
-            types_end: parsed.types_end,
+            type_declarations: parsed.type_declarations,
             surroundings: parsed.surroundings,
             is_unit: false,
             library_records: HashSet::new(),
@@ -179,20 +179,6 @@ impl Header {
     /// for it are worth no more than the model's.
     pub fn needs_library(&self, subject: Subject) -> bool {
         self.library_records.contains(&subject.record)
-    }
-
-    /// Its preprocessed text without the macros, and without the functions of system headers, if it was preprocessed.
-    /// A unit of a build loses its own functions and variables too, which is the build's to compile.
-    pub fn types_text(&self) -> Option<Vec<u8>> {
-        let (text, code) = (self.preprocessed.as_ref()?, self.code.iter().filter(|_| self.is_unit));
-        let mut cuts = Vec::from_iter(self.system_functions.iter().chain(code));
-        cuts.sort_by_key(|cut| cut.start);
-        Some(file::without_macros(&file::without(text, cuts.into_iter().cloned())))
-    }
-
-    /// Its preprocessed text without the macros, as far as its last type, if it was preprocessed.
-    pub fn text_to_last_type(&self) -> Option<Vec<u8>> {
-        Some(file::without_macros(self.preprocessed.as_ref()?.get(..self.types_end)?))
     }
 
     /// What stands before and after the definition of a record, if a declaration of file scope has that. For

@@ -11,7 +11,7 @@ use memchr::memmem;
 use super::file::UnitHints;
 use super::library::{self, Form, MissingLibrary};
 use super::{Header, ReadError, SourceFile, file};
-use crate::abi::{Abi, Family};
+use crate::abi::{Abi, Family, Version};
 use crate::source::toolchain::{CommandLine, Compiler, Failure, ToolError};
 use crate::syntax::Stage;
 
@@ -165,9 +165,11 @@ impl Preprocessor<'_> {
 
     /// Few builds need their macros' definitions, which are a quarter of the text.
     fn read_unit(&self, hints: &UnitHints) -> Result<Header, LoadError> {
-        // GCC is quicker if it need not be able to say which macro a token came from.
-        let is_gcc = self.compiler.identity().family == Family::Gcc;
-        let flags = Vec::from_iter(is_gcc.then(|| "-ftrack-macro-expansion=0".to_owned()));
+        // GCC is quicker if it need not be able to say which macro a token came from, nor shorten the system's paths.
+        let identity = self.compiler.identity();
+        let is_gcc = identity.family == Family::Gcc && identity.version >= Some(Version([4, 8, 0]));
+        let flags = ["-ftrack-macro-expansion=0", "-fno-canonical-system-headers"].into_iter().filter(|_| is_gcc);
+        let flags = Vec::from_iter(flags.map(str::to_owned));
         if !hints.needs_macros.load(Ordering::Relaxed) {
             let output = self.run_with(flags.clone(), &[])?.map_err(|refusal| self.explain(refusal))?;
             if !file::has_macros_in_pragmas(&output.text) {

@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use super::confirm::Corrections;
 use super::constants::Constants;
 use super::project::Project;
-use super::{Header, LoadError, SourceFile};
+use super::{Choice, Header, LoadError, SourceFile};
 use crate::abi::{Abi, Target, Version};
-use crate::ctype::{Subject, Type};
+use crate::ctype::{EnumId, Subject, Type, TypedefId};
 use crate::source::probe::{Prober, TextError};
 use crate::source::toolchain::{CommandLine, Compiler, Failure, Launcher, Overrides, ToolError, is_among};
 
@@ -67,7 +67,10 @@ pub struct Reading<'a> {
     pub header: Header,
     /// The records that were chosen.
     pub subjects: Vec<Subject>,
-    /// For each of those and each enum, the later units of a build that have the same definition.
+    /// The other enums and typedefs that were chosen.
+    pub enums: Vec<EnumId>,
+    pub typedefs: Vec<TypedefId>,
+    /// For each type that was chosen or is held, the later units of a build that have the same definition.
     pub repeats: HashMap<Type, Vec<&'a SourceFile>>,
     /// None if no compiler was asked, or it rejects the text.
     pub corrections: Option<Corrections>,
@@ -135,12 +138,12 @@ impl<'a> Reader<'a> {
     pub fn read(
         &'a self,
         file: &'a SourceFile,
-        choose: impl Fn(&Header) -> Vec<Subject>,
+        choose: impl Fn(&Header) -> Choice,
     ) -> Result<Reading<'a>, ReadingError> {
         if let Some(project) = &self.project {
             return project.read(self, file, choose);
         }
-        self.unconfirmed(file)?.with_subjects(choose)
+        self.unconfirmed(file)?.with_choice(choose)
     }
 
     /// The declarations of `file`.
@@ -171,6 +174,8 @@ impl<'a> Reader<'a> {
             file,
             header,
             subjects: Vec::new(),
+            enums: Vec::new(),
+            typedefs: Vec::new(),
             repeats: HashMap::new(),
             corrections: None,
             unconfirmed_constants: None,
@@ -190,9 +195,13 @@ impl Reading<'_> {
         self.reader.prober.as_ref().map(|prober| prober.with_flags(&flags))
     }
 
-    /// It with the subjects that `choose` takes, and the compiler's word on those.
-    pub(super) fn with_subjects(mut self, choose: impl Fn(&Header) -> Vec<Subject>) -> Result<Self, ReadingError> {
-        self.subjects = choose(&self.header);
+    pub(super) fn choose(&mut self, choose: impl Fn(&Header) -> Choice) {
+        Choice { subjects: self.subjects, enums: self.enums, typedefs: self.typedefs } = choose(&self.header);
+    }
+
+    /// It with what `choose` takes, and the compiler's word on that.
+    pub(super) fn with_choice(mut self, choose: impl Fn(&Header) -> Choice) -> Result<Self, ReadingError> {
+        self.choose(choose);
         self.confirm().map(|()| self)
     }
 
@@ -206,9 +215,12 @@ impl Reading<'_> {
     fn ask(&mut self, prober: &Prober) -> Result<(), TextError> {
         // Most of a large header is functions and macros. Only if the rest is not enough is all of it compiled.
         let is_large = self.header.preprocessed.as_ref().is_some_and(|text| text.len() > LARGE_TEXT);
-        let types =
-            if (is_large || self.header.is_unit) && self.errors.is_empty() { self.header.types_text() } else { None };
-        let constants = Constants::of(&self.header, &self.subjects);
+        let types = if (is_large || self.header.is_unit) && self.errors.is_empty() {
+            self.header.excerpt(&self.subjects, &self.enums)
+        } else {
+            None
+        };
+        let constants = Constants::of(&self.header, &self.subjects, &self.enums);
         let (text, claims) = (self.file.inclusion(), constants.claims(&self.header));
         let claimed = |text: &[u8]| Some([text, claims.as_ref()?.as_bytes()].concat());
         let plain = self.reader.prober.as_ref().filter(|_| self.header.is_unit).unwrap_or(prober);

@@ -1,12 +1,11 @@
 //! Chooses among a header's records.
 
-use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
 use super::Header;
-use crate::ctype::{Location, Name, Subject, TypedefId};
+use crate::ctype::{Enum, EnumId, Location, Name, Subject, TypedefId};
 
 /// Which records of a header are wanted. By default they are those of the main file or, if that defines none, those of
 /// the files that it includes, apart from the system's.
@@ -23,6 +22,23 @@ pub struct Selection {
 impl Selection {
     /// Every record of every file.
     pub const ALL: Self = Self { all: true, patterns: Vec::new(), folders: Vec::new() };
+}
+
+/// What is taken from one header.
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    /// The records to lay out.
+    pub subjects: Vec<Subject>,
+    /// The enums that matter even if no member has them.
+    pub enums: Vec<EnumId>,
+    /// The typedefs that matter though they name no record.
+    pub typedefs: Vec<TypedefId>,
+}
+
+impl From<Vec<Subject>> for Choice {
+    fn from(subjects: Vec<Subject>) -> Self {
+        Self { subjects, ..Self::default() }
+    }
 }
 
 /// Whether `name`, or the tag in it, is `pattern`, in which `*` stands for any text.
@@ -56,12 +72,20 @@ impl Header {
         [self.selected(selection), self.in_files(aliases, &self.selected_files(selection))].concat()
     }
 
-    /// The typedefs that have one of these `names`, and name no defined record.
-    pub fn other_typedefs(&self, names: &HashSet<String>) -> Vec<TypedefId> {
-        let defined = LazyCell::new(|| HashSet::<_>::from_iter(self.unit.defined_records()));
-        let ids = (0..self.unit.typedefs.len()).map(TypedefId::from_index);
-        let named = ids.filter(|&id| names.contains(&*self.unit[id].name));
-        named.filter(|&id| self.unit.record_of(&self.unit[id].ty).is_none_or(|it| !defined.contains(&it))).collect()
+    /// `subjects`, and the enums in the files of `selection` unless it asks for records by name. Of the system's files,
+    /// only those of `subjects` count.
+    pub fn with_enums(&self, subjects: Vec<Subject>, selection: &Selection) -> Choice {
+        let mut files = self.selected_files(selection);
+        files.iter_mut().zip(&self.system_files).for_each(|(is_taken, is_system)| *is_taken &= !is_system);
+        subjects.iter().for_each(|subject| files[self.unit[subject.record].location.file as usize] = true);
+        let is_taken = |&id: &EnumId| {
+            let Enum { enumerators, unevaluated, location, .. } = &self.unit[id];
+            selection.patterns.is_empty() && enumerators.len() + unevaluated.len() > 0 && files[location.file as usize]
+        };
+        Choice {
+            enums: (0..self.unit.enums.len()).map(EnumId::from_index).filter(is_taken).collect(),
+            ..subjects.into()
+        }
     }
 
     /// The records in the folders of `selection` whose name, tag or typedef name is `pattern`. A `*` matches the system's

@@ -18,7 +18,7 @@ pub(crate) use lex::Stage;
 pub(crate) use literal::bytes as string_bytes;
 pub(crate) use note::{Intent, Note};
 pub use parse::Function;
-pub(crate) use parse::{Measurer, Surroundings, parse, parse_functions, parse_initialiser};
+pub(crate) use parse::{Measurer, Surroundings, TypeDeclaration, parse, parse_functions, parse_initialiser};
 pub use print::{Printer, declaration, print};
 pub(crate) use real::FloatFormat;
 #[cfg(feature = "cli")]

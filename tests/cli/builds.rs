@@ -141,10 +141,15 @@ fn a_bad_database_gets_a_clear_error() {
     sandbox.write("bad/loop.rsp", "@loop.rsp");
     for (text, message) in [
         ("[{\"directory\": ".to_owned(), "is no compilation database"),
+        (entry("").replace("\".\"", "\"C:/build\""), "its paths are those of Windows"),
         ("[]".to_owned(), "compiles no C file"),
         (entry(""), "neither `command` nor `arguments`"),
         (entry(r#", "command": "gcc '-DA -c a.c""#), "a quote that does not end"),
         (entry(r#", "command": "gcc @loop.rsp""#), "names itself"),
+        (entry(r#", "command": "gcc @/dev/stdin""#), "it is no plain file"),
+        (entry(r#", "arguments": ["gcc", "-DA=\u0000"]"#), "has a NUL"),
+        (entry(&format!(r#", "arguments": ["gcc"{}]"#, r#","""#.repeat(200_000))), "limit of 100000 words"),
+        (entry(&format!(r#", "more": {}"#, "[".repeat(1_000_000))), "is no compilation database"),
         (entry(r#", "command": "touch a.c""#), "`touch` is not the name of a C compiler"),
     ] {
         sandbox.write("bad/compile_commands.json", text);
@@ -272,4 +277,36 @@ fn a_unit_keeps_the_macros_that_its_pragmas_name() {
     for authority in ["", "--model-only"] {
         sandbox.run(&format!("layout -p build --type wire {authority}"), 0).prints("6 bytes");
     }
+}
+
+#[test]
+fn a_database_is_read_as_zephyr_writes_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("build/zephyr/autoconf.h", "#define CONFIG_TIME 1\n");
+    sandbox.write("include/config.h", "enum state { OFF, ON };\n");
+    let record = "struct device { enum state state;\n#if CONFIG_TIME\nuint64_t time;\n#endif\n};\n";
+    sandbox.write("main.c", format!("#include <stdint.h>\n#include CONFIG_FILE\n{record}"));
+    let cc = r#"ccache arm-none-eabi-gcc -DKERNEL -DCONFIG_FILE=\"config.h\" -I../include -Os -imacros zephyr/autoconf.h \
+        -ffreestanding -g -gdwarf-4 -fdiagnostics-color=always -mcpu=cortex-m4 -mthumb -mabi=aapcs -mfp16-format=ieee \
+        -Werror=implicit-int -fno-pic --param=min-pagesize=0 -fmacro-prefix-map=/app=SOURCE -specs=nano.specs -std=c99"#;
+    let commands = [format!("{cc} -o main.c.obj -c ../main.c"), format!("{cc} -xassembler-with-cpp -c ../reset.S")];
+    database(&sandbox, "build", &[&commands[0], &commands[1]]);
+    let lock = sandbox.run("lock -p build", 0);
+    lock.prints("target cortex-m4-gcc").prints("state: enum state (u8)").prints("time: u64, offset 8");
+    assert!(!lock.says("1 in assembly").stderr.contains("left out"));
+}
+
+#[test]
+fn a_database_is_read_as_cmake_writes_it_for_cl() {
+    let sandbox = Sandbox::new();
+    sandbox.script("cl.exe", crate::cl::MOCK);
+    sandbox.write("my files/forced.h", "typedef long word;\n");
+    sandbox.write("a.c", "struct s { char c; word w[COUNT]; };\n");
+    let command = r#"../cl.exe /nologo /TC /DCOUNT=2 -I"../my files" /W3 /Zi /Ob0 /Od /RTC1 -MDd /Zp2 /J /showIncludes \
+        /FIforced.h /FoCMakeFiles/a.c.obj /FdCMakeFiles/ /FS -c ../a.c"#;
+    database(&sandbox, "build", &[command]);
+    let lock = sandbox.run("lock -p build", 0);
+    lock.prints("target x86_64-msvc: little-endian, unsigned char").prints("w: i32[2], offset 2");
+    assert_eq!(lock.stderr, "");
+    assert_eq!(std::fs::read_dir(sandbox.path("build")).unwrap().count(), 1);
 }

@@ -11,7 +11,7 @@ const CLANG_CL: &str = "--cc 'clang --driver-mode=cl --target=x86_64-pc-windows-
 ///
 /// It has none of GCC's keywords, macros or flags, and takes no empty struct, and no member after a flexible array. It
 /// names its input, writes `#line`, and prints a compilation's errors to standard output.
-const MOCK: &str = r#"
+pub const MOCK: &str = r#"
 for word; do
     shift
     case $word in

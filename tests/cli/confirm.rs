@@ -183,3 +183,11 @@ fn the_output_file_of_a_pasted_command_is_left_alone() {
     sandbox.run("layout a.h -t i686-gcc --cflags '-o y.o -c -S'", 0).prints("4 bytes");
     assert_eq!(sandbox.read("y.o"), "mine");
 }
+
+#[test]
+fn a_constant_that_overflows_costs_no_second_probe() {
+    let sandbox = with_header("enum e { A = -1, B = 18446744073709551615u }; struct s { enum e a; };");
+    sandbox.script("cc", r#"echo "$@" >> log; exec gcc "$@""#);
+    sandbox.run("layout a.h -t x86_64-gcc --cc ./cc", 0).prints("Confirmed by gcc");
+    assert_eq!(sandbox.read("log").matches("probe.c").count(), 1);
+}

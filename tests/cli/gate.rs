@@ -310,6 +310,7 @@ fn a_damaged_lock_never_passes() {
     }
     for (damaged, cause) in [
         (lock.replace("  b:", "  x:"), "checksum"),
+        (lock.clone() + &"a\n".repeat(2_000_000), "limit of 2000000 lines"),
         (lock.replace("lock 2", "lock 3"), "format 3"),
         (format!("<<<<<<< HEAD\n{lock}=======\n{lock}>>>>>>> topic\n"), "line 1 is a marker of a merge conflict"),
     ] {
@@ -317,7 +318,11 @@ fn a_damaged_lock_never_passes() {
         run(2).says(cause);
     }
     let windows = format!("\u{feff}{}", lock.replace('\n', "\r\n"));
-    for saved in [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    for saved in [
+        lock.replace('\n', "\r").into_bytes(),
+        windows.clone().into_bytes(),
+        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
         sandbox.write("a.lock", saved);
         run(0).prints("nothing changed");
     }

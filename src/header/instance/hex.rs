@@ -1,5 +1,7 @@
 //! Bytes in hex, as people paste them: plain, as a C array, or as a dump with offsets.
 
+use crate::input;
+
 /// The most MiB of text, and of the bytes that it stands for.
 pub const LIMIT: u64 = 64;
 
@@ -42,6 +44,8 @@ type Result<T> = std::result::Result<T, HexError>;
 
 /// The bytes that `text` spells.
 pub fn parse(text: &str) -> Result<Vec<u8>> {
+    // xxd may colour its dump.
+    let text = anstream::adapter::strip_str(text).to_string();
     let text = text.trim_start_matches('\u{feff}').trim();
     match text.split_once('{') {
         _ if is_dump(text) => dump(text),
@@ -52,7 +56,7 @@ pub fn parse(text: &str) -> Result<Vec<u8>> {
 
 /// The lines that are not blank, with their numbers.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty())
+    (1..).zip(input::lines(text).map(str::trim)).filter(|(_, line)| !line.is_empty())
 }
 
 /// Whether `text` may be meant as the value of a register, and not as a row of bytes.
@@ -94,7 +98,7 @@ fn without_comments(text: &str) -> String {
                 Some((_, rest)) => Some(rest),
                 None => break,
             },
-            Some(b'/') => Some(after.split_once('\n').map_or("", |(_, rest)| rest)),
+            Some(b'/') => Some(after.split_once(['\n', '\r']).map_or("", |(_, rest)| rest)),
             _ => None,
         };
         kept.extend([before, if end.is_some() { " " } else { "/" }]);
@@ -278,6 +282,8 @@ mod tests {
             "00000000: 0d00 ab30 ...0",
             "00000000  0d 00 ab 30                                       |...0|\n00000004",
             "0000000 0d 00 ab 30\n0000004",
+            "00000000: 0d00  ..\r00000002: ab30  .0\r",
+            "00000000: \x1b[1;33m0d\x1b[0m00 \x1b[1;31mab\x1b[0m30  ...\x1b[1;32m0\x1b[0m",
             "0000   0d 00 ab 30                                       ...0",
             "0x20000100 <buf>:\t0x0d\t0x00\n0x20000102 <buf+2>:\t0xab\t0x30",
             "  0:  0d .. ab 30",

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use super::LockedTarget;
 use crate::compare::{Changed, Meaning, Version, changes};
-use crate::ctype::{Enum, EnumId, Name, Subject};
-use crate::header::{Header, HeaderLayouts, Reading, ReadingError, Selection, name_matches};
+use crate::ctype::{Enum, EnumId, Name, TypedefId};
+use crate::header::snapshot::Held;
+use crate::header::{Choice, Header, Reading, Selection, name_matches};
 
 /// The old version, on each target.
 pub struct Baseline<'a> {
@@ -13,6 +14,8 @@ pub struct Baseline<'a> {
     selection: &'a Selection,
     /// The names of its records, and their aliases.
     pub names: HashSet<String>,
+    /// Those of its enum constants.
+    constants: HashSet<Name>,
 }
 
 impl<'a> Baseline<'a> {
@@ -23,7 +26,8 @@ impl<'a> Baseline<'a> {
             target.version.keep_only(|name| patterns.iter().any(|pattern| name_matches(pattern, name)));
         }
         let names = targets.iter().flat_map(|target| target.version.record_names()).map(str::to_owned).collect();
-        Self { targets, selection, names }
+        let constants = targets.iter().flat_map(|target| constant_names(&target.version)).cloned().collect();
+        Self { targets, selection, names, constants }
     }
 
     /// How many records it has, not counting their aliases.
@@ -33,55 +37,56 @@ impl<'a> Baseline<'a> {
         HashSet::<_>::from_iter(records.map(|record| &record.name)).len()
     }
 
-    /// `chosen`, and the other records of `header` that have its names: a definition may move to another file.
-    pub fn with_moved(&self, header: &Header, mut chosen: Vec<Subject>) -> Vec<Subject> {
-        let taken: HashSet<_> = chosen.iter().copied().collect();
+    /// What is `chosen` from `header`, and whatever else there has one of its names: a definition may move to another
+    /// file, and a typedef may become another type.
+    pub fn with_moved(&self, header: &Header, mut chosen: Choice) -> Choice {
+        let (unit, subjects) = (&header.unit, HashSet::<_>::from_iter(chosen.subjects.iter().copied()));
         let others = header.subjects(true, None).into_iter().chain(header.aliases(true));
-        chosen.extend(others.filter(|it| !taken.contains(it) && self.names.contains(&it.name(&header.unit))));
+        chosen.subjects.extend(others.filter(|it| !subjects.contains(it) && self.names.contains(&it.name(unit))));
+
+        let enums = HashSet::<_>::from_iter(chosen.enums.iter().copied());
+        let others = (0..unit.enums.len()).map(EnumId::from_index).filter(|id| !enums.contains(id));
+        chosen.enums.extend(others.filter(|&id| constants_of(&unit[id]).any(|name| self.constants.contains(name))));
+
+        let defined = HashSet::<_>::from_iter(unit.defined_records());
+        let names_no_record = |&id: &TypedefId| unit.record_of(&unit[id].ty).is_none_or(|it| !defined.contains(&it));
+        let typedefs = (0..unit.typedefs.len()).map(TypedefId::from_index);
+        chosen.typedefs.extend(typedefs.filter(|&id| self.names.contains(&*unit[id].name)).filter(names_no_record));
         chosen
     }
 
     /// Drops what [`Baseline::with_moved`] added to the `readings` of one target, if that name is chosen from any of them.
     /// One FILE may include another under other macros, and the baseline does not have that view.
     pub fn drop_unmoved(&self, readings: &mut [Reading]) {
-        let chosen = readings.iter().map(|it| HashSet::from_iter(it.header.selected_with_aliases(self.selection)));
-        let (chosen, mut names) = (Vec::<HashSet<_>>::from_iter(chosen), HashSet::new());
-        for (reading, chosen) in readings.iter().zip(&chosen) {
-            names.extend(chosen.iter().map(|subject| subject.name(&reading.header.unit)));
+        let (mut chosen, mut names, mut missing) = (Vec::new(), HashSet::new(), self.constants.clone());
+        for Reading { header: header @ Header { unit, .. }, .. } in readings.iter() {
+            let Choice { subjects, enums, .. } =
+                header.with_enums(header.selected_with_aliases(self.selection), self.selection);
+            names.extend(subjects.iter().map(|subject| subject.name(unit)));
+            let held = Held::by(unit, &subjects).with_enums(&enums).enums;
+            held.iter().flat_map(|&id| constants_of(&unit[id])).for_each(|name| _ = missing.remove(name));
+            chosen.push((HashSet::<_>::from_iter(subjects), HashSet::<_>::from_iter(held)));
         }
-        for (Reading { subjects, header, .. }, chosen) in readings.iter_mut().zip(chosen) {
-            subjects.retain(|subject| chosen.contains(subject) || !names.contains(&subject.name(&header.unit)));
+        for (Reading { header: Header { unit, .. }, subjects, enums, .. }, chosen) in readings.iter_mut().zip(chosen) {
+            subjects.retain(|subject| chosen.0.contains(subject) || !names.contains(&subject.name(unit)));
+            enums.retain(|id| chosen.1.contains(id) || constants_of(&unit[*id]).any(|name| missing.contains(name)));
         }
     }
 
-    /// The new version on the target with this index, given its `units`, and what changed in it.
-    pub fn compare(&self, index: usize, units: &[HeaderLayouts]) -> Result<(LockedTarget, Vec<Changed>), ReadingError> {
-        let (old, chosen) =
-            (&self.targets[index].version, |it: &Reading| it.header.selected_enums(self.selection, &it.subjects));
-        let mut new = LockedTarget::with(units, chosen, &self.names)?;
-        // Constants too may have moved to another file.
-        let lost = &constant_names(old) - &constant_names(&new.version);
-        if !lost.is_empty() {
-            new = LockedTarget::with(units, |unit| [chosen(unit), enums_with(unit, &lost)].concat(), &self.names)?;
-        }
-        let found = changes([old, &new.version]);
-        Ok((new, found))
+    /// What changed on each target, given their `new` versions.
+    pub fn changes(&self, new: &[LockedTarget]) -> Vec<Vec<Changed>> {
+        self.targets.iter().zip(new).map(|(old, new)| changes([&old.version, &new.version])).collect()
     }
 }
 
-fn constant_names(version: &Version) -> HashSet<Name> {
+fn constant_names(version: &Version) -> impl Iterator<Item = &Name> {
     let enums = version.definitions.iter().filter_map(|definition| match definition.meaning {
         Meaning::Enum(index) => Some(&version.snapshot.enums[index]),
         _ => None,
     });
-    enums.flat_map(|it| &it.constants).map(|(name, _)| name.clone()).collect()
+    enums.flat_map(|it| &it.constants).map(|(name, _)| name)
 }
 
-/// The enums that have one of these `constants`.
-fn enums_with(Reading { header, subjects, .. }: &Reading, constants: &HashSet<Name>) -> Vec<EnumId> {
-    let has_one = |&id: &EnumId| {
-        let Enum { enumerators, unevaluated, .. } = &header.unit[id];
-        enumerators.iter().map(|it| &it.name).chain(unevaluated).any(|name| constants.contains(name))
-    };
-    header.every_enum(subjects).into_iter().filter(has_one).collect()
+fn constants_of(Enum { enumerators, unevaluated, .. }: &Enum) -> impl Iterator<Item = &Name> {
+    enumerators.iter().map(|it| &it.name).chain(unevaluated)
 }

@@ -14,6 +14,7 @@ pub use target::LockedTarget;
 use sha2::{Digest, Sha256};
 
 use crate::ctype::Size;
+use crate::input;
 
 /// How the first line starts. The version of the format follows.
 const SIGNATURE: &str = "layoutsmith lock";
@@ -31,7 +32,7 @@ pub struct Lock {
 
 /// The lines that say something, with their numbers. Editors and Git may change the rest.
 fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().map(str::trim_end)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+    (1..).zip(input::lines(text).map(str::trim_end)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
 /// Without it, a lock that lost a line would take that member for a new one, and pass.

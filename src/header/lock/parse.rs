@@ -11,6 +11,9 @@ use crate::compare::{
 use crate::ctype::{Align, Bits, ByteOrder, Size};
 use crate::source::toolchain::{CommandLine, is_among};
 
+const LINE_LIMIT: usize = 2_000_000;
+const TARGET_LIMIT: usize = 256;
+
 /// Why a text is no lock to compare with.
 #[derive(Debug, thiserror::Error)]
 pub enum LockError {
@@ -26,6 +29,8 @@ pub enum LockError {
     Checksum,
     #[error("line {0} cannot be read")]
     Line(usize),
+    #[error("it has more than the limit of {0} {1}")]
+    Limit(usize, &'static str),
 }
 
 /// A line and its number.
@@ -72,6 +77,9 @@ fn number(facts: &str, key: &str) -> Option<u64> {
 
 /// The format of a file, and the lines between its first and its last, if it is whole.
 fn verified(text: &str) -> Result<(u32, Vec<Line<'_>>), LockError> {
+    if content(text).nth(LINE_LIMIT).is_some() {
+        return Err(LockError::Limit(LINE_LIMIT, "lines"));
+    }
     let is_marker = |line: &str| ["<<<<<<<", "|||||||", "=======", ">>>>>>>"].iter().any(|it| line.starts_with(it));
     if let Some((number, _)) = content(text).find(|(_, line)| is_marker(line)) {
         return Err(LockError::Conflict(number));
@@ -91,7 +99,9 @@ fn verified(text: &str) -> Result<(u32, Vec<Line<'_>>), LockError> {
 impl<'a> LockFile<'a> {
     /// Whether a text was meant to be a lock, however damaged it is.
     pub fn is_meant(text: &str) -> bool {
-        text.lines().map(str::trim_start).any(|line| line.starts_with(SIGNATURE) || line.starts_with(CHECKSUM))
+        content(text)
+            .map(|(_, line)| line.trim_start())
+            .any(|line| line.starts_with(SIGNATURE) || line.starts_with(CHECKSUM))
     }
 
     pub fn parse(text: &'a str) -> Result<Self, LockError> {
@@ -107,7 +117,7 @@ impl<'a> LockFile<'a> {
                 Some(())
             })?;
         }
-        Ok(file)
+        if file.targets.len() > TARGET_LIMIT { Err(LockError::Limit(TARGET_LIMIT, "targets")) } else { Ok(file) }
     }
 
     pub fn target_names(&self) -> impl Iterator<Item = &'a str> {

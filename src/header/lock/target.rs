@@ -1,14 +1,14 @@
 //! What a lock holds for one target.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
 use crate::compare::{Definition, Element, Meaning, Origin, Snapshot, Version};
-use crate::ctype::{EnumId, Location, Name, Type, Typedef};
+use crate::ctype::{Location, Name, Type, Typedef};
 use crate::header::project::shown;
 use crate::header::snapshot::Held;
-use crate::header::{HeaderLayouts, LaidOut, Reading, ReadingError, Selection};
+use crate::header::{HeaderLayouts, LaidOut, ReadingError};
 use crate::syntax::declaration;
 
 pub struct LockedTarget {
@@ -18,25 +18,18 @@ pub struct LockedTarget {
 }
 
 impl LockedTarget {
-    /// All the records of one target's `units`, of which there must be one, with the `enums` chosen from each. Those of
-    /// `typedefs` that name no record are there too.
-    pub(super) fn with(
-        units: &[HeaderLayouts],
-        enums: impl Fn(&Reading) -> Vec<EnumId>,
-        typedefs: &HashSet<String>,
-    ) -> Result<Self, ReadingError> {
-        let mut units = Vec::from_iter(units.iter().map(|unit| (unit, enums(unit.reading))));
-        units.iter().try_for_each(|(unit, enums)| unit.reading.ensure_constants(enums))?;
-        units.sort_by_key(|(unit, _)| (unit.records.is_empty(), unit.file));
-        let (first, versions) = (units[0].0, units.iter().map(|(unit, enums)| version(unit, enums, typedefs)));
-        let (name, char_signed) = (first.target.to_owned(), first.layouts.abi().char_signed);
-        Ok(Self { name, char_signed, version: Version::join(versions) })
+    /// All that was chosen from one target's `units`, of which there must be one.
+    pub fn of(units: &[HeaderLayouts]) -> Result<Self, ReadingError> {
+        units.iter().try_for_each(|unit| unit.reading.ensure_constants())?;
+        let mut units = Vec::from_iter(units);
+        units.sort_by_key(|unit| (unit.records.is_empty(), unit.file));
+        let (name, char_signed) = (units[0].target.to_owned(), units[0].layouts.abi().char_signed);
+        Ok(Self { name, char_signed, version: Version::join(units.into_iter().map(version)) })
     }
 
-    /// What a later version is compared with: the records of `units`, and the enums of `selection`.
-    pub fn of(units: &[HeaderLayouts], selection: &Selection) -> Result<Self, ReadingError> {
-        let target = Self::with(units, |unit| unit.header.selected_enums(selection, &unit.subjects), &HashSet::new())?;
-        Ok(Self { version: target.version.into_baseline(), ..target })
+    /// It as a later version is compared with it.
+    pub fn into_baseline(self) -> Self {
+        Self { version: self.version.into_baseline(), ..self }
     }
 
     /// Each record with a member whose type is not modelled, and that member.
@@ -56,7 +49,7 @@ fn portable(path: &str) -> Arc<str> {
 }
 
 /// What one unit defines.
-fn version(layouts: &HeaderLayouts, enums: &[EnumId], typedefs: &HashSet<String>) -> Version {
+fn version(layouts: &HeaderLayouts) -> Version {
     let (reading, unit, aliases) = (layouts.reading, layouts.unit, layouts.plain_aliases());
     let (own, mut paths) = (portable(layouts.file), HashMap::<&str, Arc<str>>::new());
     let mut define = |name: &str, meaning, ty: Type, at: Location| {
@@ -69,16 +62,16 @@ fn version(layouts: &HeaderLayouts, enums: &[EnumId], typedefs: &HashSet<String>
 
     let records = Vec::from_iter(layouts.records.iter().filter(|record| !aliases.contains_key(&*record.name)));
     let indices: HashMap<_, _> = records.iter().enumerate().map(|(index, record)| (&*record.name, index)).collect();
-    let (snapshot, mut definitions) = (layouts.snapshot(records.iter().copied(), enums), Vec::new());
+    let (snapshot, mut definitions) = (layouts.snapshot(records.iter().copied(), &reading.enums), Vec::new());
     for LaidOut { name, subject, .. } in &layouts.records {
         let meaning = Meaning::Record(indices[aliases.get(&**name).copied().unwrap_or(name)]);
         definitions.push(define(name, meaning, subject.ty(), unit[subject.record].location));
     }
-    let held = Held::by(unit, &Vec::from_iter(records.iter().map(|record| record.subject))).with_enums(enums);
+    let held = Held::by(unit, &Vec::from_iter(records.iter().map(|record| record.subject))).with_enums(&reading.enums);
     for (index, (id, enumeration)) in held.enums.into_iter().zip(&snapshot.enums).enumerate() {
         definitions.push(define(&enumeration.name, Meaning::Enum(index), id.into(), unit[id].location));
     }
-    for id in reading.header.other_typedefs(typedefs) {
+    for &id in &reading.typedefs {
         let Typedef { name, ty, location, .. } = &unit[id];
         definitions.push(define(name, Meaning::Other(declaration(unit, ty, "")), id.into(), *location));
     }

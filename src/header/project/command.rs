@@ -1,15 +1,10 @@
 //! Turns a command of a build into one that runs only the compiler, writes nothing, and works in any folder.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::path::Path;
 
-use crate::input;
+use super::words::{check, with_response_files};
 use crate::source::toolchain::{CommandLine, is_among};
-
-/// The most MiB of one command's response files, and how many there may be. A file can name itself.
-const RESPONSE_SIZE_LIMIT: u64 = 16;
-const RESPONSE_FILE_LIMIT: usize = 64;
 
 /// The programs that run the command after them.
 const LAUNCHERS: [&str; 7] = ["ccache", "sccache", "cachepot", "buildcache", "distcc", "icecc", "env"];
@@ -74,6 +69,7 @@ fn kind_of(program: &str) -> String {
 impl<'a> Invocation<'a> {
     /// The command of these `words`, which compiles `source` in `directory`.
     pub fn new(words: Vec<String>, directory: &'a Path, source: &Path) -> Result<Self, String> {
+        check(&words)?;
         let is_launcher = |word: &String| {
             LAUNCHERS.contains(&&*base_name(word))
                 || word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '-']))
@@ -205,29 +201,6 @@ fn is_foreign_configuration(flag: &str, program: &str) -> bool {
     let prefix = installed.as_deref().and_then(|path| path.ancestors().nth(2));
     let is_installed = Path::new(file).canonicalize().is_ok_and(|file| prefix.is_some_and(|it| file.starts_with(it)));
     (file.contains(['/', '\\']) || Path::new(file).exists()) && !is_installed
-}
-
-/// `words`, with the contents of each `@file` in its place.
-fn with_response_files(mut words: Vec<String>, directory: &Path) -> Result<CommandLine, String> {
-    for _ in 0..=RESPONSE_FILE_LIMIT {
-        let Some(index) = words.iter().position(|word| word.starts_with('@')) else {
-            return Ok(CommandLine::from_iter(words));
-        };
-        let path = directory.join(&words[index][1..]);
-        // A pipe might never end.
-        let is_special = path.metadata().is_ok_and(|file| !file.is_file());
-        let text = if is_special {
-            Err(io::Error::other("it is no plain file"))
-        } else {
-            input::read_file(&path, RESPONSE_SIZE_LIMIT)
-        };
-        let text = text.map_err(|error| format!("cannot read its response file {}: {error}", path.display()))?;
-        let text = String::from_utf8_lossy(&input::decode(text)).replace('\r', " ");
-        let more =
-            CommandLine::parse(&text).map_err(|_| format!("{} has a quote that does not end", path.display()))?;
-        words.splice(index..=index, more.words().iter().cloned());
-    }
-    Err(format!("it has more than {RESPONSE_FILE_LIMIT} response files, or one that names itself"))
 }
 
 #[cfg(all(test, unix))]

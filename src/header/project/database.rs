@@ -1,13 +1,12 @@
 //! Reads a compilation database, in the format that Clang defines.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::command::{Invocation, Language};
-use super::shown;
+use super::entries::{self, Arguments, Entry};
+use super::{shown, words};
 use crate::compare::Numbering;
 use crate::header::SourceFile;
 use crate::input;
@@ -30,15 +29,6 @@ pub enum DatabaseError {
     Entry { database: String, file: String, problem: String },
     #[error("{0} compiles no C file{1}\n  help: {HOW_TO_MAKE}")]
     Empty(String, String),
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "an entry with `directory`, `file`, and `command` or `arguments`")]
-struct Entry {
-    directory: PathBuf,
-    file: PathBuf,
-    command: Option<String>,
-    arguments: Option<Vec<String>>,
 }
 
 /// The C files of a build, and how each is compiled.
@@ -68,6 +58,73 @@ pub(super) struct Unit {
     pub command: usize,
 }
 
+/// What the entries so far say.
+#[derive(Default)]
+struct Found {
+    compilers: Numbering<Vec<String>>,
+    commands: Numbering<Command>,
+    /// Each C file, and the number of a command that compiles it.
+    units: BTreeSet<(PathBuf, usize)>,
+    skipped: BTreeMap<Language, usize>,
+    /// The flags that load code.
+    refused: BTreeSet<String>,
+}
+
+impl Found {
+    /// Adds an entry of the database in `folder`, or says what is wrong with it.
+    fn add(&mut self, entry: Entry, folder: &Path, compiler: Option<&CommandLine>) -> Result<(), String> {
+        if !cfg!(windows) && matches!(entry.directory.as_os_str().as_encoded_bytes(), [_, b':', b'/' | b'\\', ..]) {
+            return Err(
+                "its paths are those of Windows\n  help: run layoutsmith there, or configure the build here".into()
+            );
+        }
+        let words = match (entry.arguments, entry.command) {
+            (Some(Arguments(words)), _) => words,
+            (_, Some(text)) => words::split(&text)?,
+            _ => return Err("it has neither `command` nor `arguments`".to_owned()),
+        };
+        let directory = folder.join(entry.directory);
+        let source = directory.join(entry.file);
+        let invocation = Invocation::new(words, &directory, &source)?;
+        if invocation.language != Language::C {
+            *self.skipped.entry(invocation.language).or_default() += 1;
+            return Ok(());
+        }
+        let (compiler, preprocessor_flags) =
+            invocation.command(compiler, &mut self.refused)?.without_preprocessor_flags();
+        let compiler = self.compilers.number(compiler.words().to_vec());
+        self.units.insert((source, self.commands.number(Command { compiler, preprocessor_flags })));
+        Ok(())
+    }
+
+    /// The build of the database that is called `name`.
+    fn into_build(self, name: String) -> Result<Build, DatabaseError> {
+        let skipped = self.skipped.iter().map(|(language, count)| format!("{count} in {language}"));
+        let skipped = Some(Vec::from_iter(skipped).join(", ")).filter(|list| !list.is_empty());
+        if self.units.is_empty() {
+            return Err(DatabaseError::Empty(name, skipped.map(|list| format!(", only {list}")).unwrap_or_default()));
+        }
+        let skipped = skipped.map(|list| format!("{name}: files that are not C were skipped: {list}"));
+        let refused = self.refused.iter().map(|flag| {
+            format!("{name}: `{flag}` was left out, since it loads other code\n  help: if it changes layouts, give it with --cflags")
+        });
+        let (compilers, commands, hints) = (self.compilers.into_values(), self.commands.into_values(), Arc::default());
+        let mut units = Vec::from_iter(self.units);
+        let words = |index: usize| (&compilers[commands[index].compiler], &commands[index].preprocessor_flags);
+        units.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| words(a.1).cmp(&words(b.1))));
+        let unit = |(source, command): (PathBuf, usize)| Unit {
+            file: SourceFile::of_unit(shown(&source), source, Arc::clone(&hints)),
+            command,
+        };
+        Ok(Build {
+            compilers: compilers.into_iter().map(CommandLine::from_iter).collect(),
+            commands,
+            units: units.into_iter().map(unit).collect(),
+            notes: skipped.into_iter().chain(refused).collect(),
+        })
+    }
+}
+
 impl Build {
     /// Reads the database at `path`, or the one in that folder. `compiler` replaces the program of every command.
     pub fn read(path: &Path, compiler: Option<&CommandLine>) -> Result<Self, DatabaseError> {
@@ -77,66 +134,25 @@ impl Build {
         let unreadable = |error| DatabaseError::Unreadable(name.clone(), error);
         let text = input::decode(input::read_file(&path, SIZE_LIMIT).map_err(unreadable)?);
         let folder = path::absolute(path.with_file_name(".")).map_err(unreadable)?;
-        Self::parse(name, text, &folder, compiler)
+        Self::parse(name, &text, &folder, compiler)
     }
 
     /// Reads the `text` of the database that is called `name`, and is in `folder`.
     pub fn parse(
         name: String,
-        text: Vec<u8>,
+        text: &[u8],
         folder: &Path,
         compiler: Option<&CommandLine>,
     ) -> Result<Self, DatabaseError> {
-        let mut entries: Vec<Entry> =
-            serde_json::from_slice(&text).map_err(|error| DatabaseError::Damaged(name.clone(), error))?;
-        drop(text);
-        entries.sort_by_cached_key(|entry| entry.directory.join(&entry.file));
-
-        let (mut compilers, mut commands) = (Numbering::default(), Numbering::default());
-        let (mut units, mut seen, hints) = (Vec::new(), HashSet::new(), Arc::default());
-        let (mut skipped, mut refused) = (BTreeMap::<Language, usize>::new(), BTreeSet::new());
-        for Entry { directory, file, command, arguments } in entries {
-            let at_fault =
-                |problem| DatabaseError::Entry { database: name.clone(), file: file.display().to_string(), problem };
-            let words = match (arguments, command) {
-                (Some(words), _) => words,
-                (_, Some(text)) => CommandLine::parse(&text).map_err(|it| at_fault(it.to_string()))?.words().to_vec(),
-                _ => return Err(at_fault("it has neither `command` nor `arguments`".to_owned())),
-            };
-            let directory = folder.join(directory);
-            let source = directory.join(&file);
-            let invocation = Invocation::new(words, &directory, &source).map_err(at_fault)?;
-            if invocation.language != Language::C {
-                *skipped.entry(invocation.language).or_default() += 1;
-                continue;
+        let (mut found, mut fault) = (Found::default(), None);
+        let take = |entry: Entry| {
+            let file = entry.file.display().to_string();
+            if let Some(Err(problem)) = fault.is_none().then(|| found.add(entry, folder, compiler)) {
+                fault = Some(DatabaseError::Entry { database: name.clone(), file, problem });
             }
-            let (compiler, preprocessor_flags) =
-                invocation.command(compiler, &mut refused).map_err(at_fault)?.without_preprocessor_flags();
-            let compiler = compilers.number(compiler.words().to_vec());
-            let command = commands.number(Command { compiler, preprocessor_flags });
-            if seen.insert((source.clone(), command)) {
-                units.push(Unit { file: SourceFile::of_unit(shown(&source), source, Arc::clone(&hints)), command });
-            }
-        }
-
-        let skipped =
-            Vec::from_iter(skipped.iter().map(|(language, count)| format!("{count} in {language}"))).join(", ");
-        if units.is_empty() {
-            return Err(DatabaseError::Empty(
-                name,
-                if skipped.is_empty() { skipped } else { format!(", only {skipped}") },
-            ));
-        }
-        let skipped = (!skipped.is_empty()).then(|| format!("{name}: files that are not C were skipped: {skipped}"));
-        let refused = refused.iter().map(|flag| {
-            format!("{name}: `{flag}` was left out, since it loads other code\n  help: if it changes layouts, give it with --cflags")
-        });
-        Ok(Self {
-            compilers: compilers.into_values().into_iter().map(CommandLine::from_iter).collect(),
-            commands: commands.into_values(),
-            units,
-            notes: skipped.into_iter().chain(refused).collect(),
-        })
+        };
+        entries::read(text, take).map_err(|error| DatabaseError::Damaged(name.clone(), error))?;
+        fault.map_or_else(|| found.into_build(name), Err)
     }
 
     /// The commonest command among the units that have the commonest compiler.
@@ -146,8 +162,8 @@ impl Build {
             of_command[unit.command] += 1;
             of_compiler[self.commands[unit.command].compiler] += 1;
         }
-        let counted = self.commands.iter().zip(of_command).rev();
-        counted.max_by_key(|&(command, count)| (of_compiler[command.compiler], count)).expect("it has a unit").0
+        let count = |&index: &usize| (of_compiler[self.commands[index].compiler], of_command[index]);
+        &self.commands[self.units.iter().rev().map(|unit| unit.command).max_by_key(count).expect("it has a unit")]
     }
 
     /// The compiler that most units have, and the flags for its preprocessor that most of those have.

@@ -3,13 +3,14 @@
 mod cause;
 mod command;
 mod database;
+mod entries;
 mod fingerprint;
 mod side_by_side;
 mod survey;
+mod words;
 
 pub use database::Build;
 pub use side_by_side::side_by_side;
-pub use survey::Wanted;
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
@@ -20,9 +21,9 @@ use std::sync::{Arc, LazyLock, Mutex};
 use memchr::memmem;
 use rayon::prelude::*;
 
-use super::{Header, Reader, Reading, ReadingError, SourceFile};
+use super::{Choice, Header, Reader, Reading, ReadingError, SourceFile};
 use crate::abi::{Catalog, Target};
-use crate::ctype::{Name, Subject};
+use crate::ctype::Name;
 use crate::source::toolchain::{CommandLine, Compiler, Launcher, Overrides};
 
 /// The folders of other people's headers, which a compiler does not call the system's if it is `cl` or has a `-I` for them.
@@ -69,12 +70,12 @@ impl<'a> Reader<'a> {
     pub fn read_alone(
         &'a self,
         file: &'a SourceFile,
-        choose: impl Fn(&Header) -> Vec<Subject>,
+        choose: impl Fn(&Header) -> Choice,
     ) -> Result<Reading<'a>, ReadingError> {
         let mut alone = self.unconfirmed(file)?;
         let note = format!("no unit that can be read includes {}, so it has the commonest flags", file.name());
         alone.header.notes.push(note);
-        alone.with_subjects(choose)
+        alone.with_choice(choose)
     }
 }
 
@@ -127,7 +128,7 @@ impl<'a> Project<'a> {
         &'a self,
         usual: &'a Reader<'a>,
         file: &'a SourceFile,
-        choose: impl Fn(&Header) -> Vec<Subject>,
+        choose: impl Fn(&Header) -> Choice,
     ) -> Result<Reading<'a>, ReadingError> {
         let includer = |index| {
             let (reading, included) = self.read_unit(index, std::slice::from_ref(file)).ok()?;
@@ -138,7 +139,7 @@ impl<'a> Project<'a> {
             .chunks(rayon::current_num_threads())
             .find_map(|some| some.par_iter().copied().find_map_first(includer));
         match found {
-            Some(unit) => unit.with_subjects(choose),
+            Some(unit) => unit.with_choice(choose),
             None => usual.read_alone(file, choose),
         }
     }

@@ -29,13 +29,6 @@ pub fn side_by_side<'a>(readers: &'a [Reader<'a>], surveys: Vec<Vec<Reading<'a>>
         let subjects = pieces.entry(units).or_insert_with(|| vec![HashSet::new(); surveys.len()]);
         subjects.iter_mut().zip(places).for_each(|(subjects, place)| subjects.extend(place.map(|it| it.1)));
     }
-    // A unit may be there for its enums alone.
-    for (build, survey) in surveys.iter().enumerate() {
-        for index in (0..survey.len()).filter(|&index| survey[index].subjects.is_empty()) {
-            let units = (0..surveys.len()).map(|other| (other == build).then_some(index)).collect();
-            pieces.insert(units, vec![HashSet::new(); surveys.len()]);
-        }
-    }
     let pieces_of = |(build, survey): (usize, &Vec<Reading<'a>>)| {
         let piece = |(units, subjects): (&Vec<Option<usize>>, &Vec<HashSet<Subject>>)| {
             let mut reading = units[build].map_or_else(|| readers[build].no_unit(), |index| survey[index].clone());

@@ -13,7 +13,7 @@ use super::Project;
 use super::fingerprint::Fingerprints;
 use crate::ctype::{Name, Subject, Type};
 use crate::header::snapshot::Held;
-use crate::header::{Header, HeaderLayouts, Reading, ReadingError, SourceFile};
+use crate::header::{Choice, Header, HeaderLayouts, Reading, ReadingError, SourceFile};
 
 /// How many units each thread reads before the new definitions among them go to the compiler.
 const UNITS_IN_BATCH: usize = 16;
@@ -27,16 +27,6 @@ pub struct Survey<'a> {
     pub errors: Vec<ReadingError>,
     /// The indices of the FILEs that some unit includes.
     included: HashSet<usize>,
-}
-
-/// What a survey looks for.
-pub struct Wanted<'a, Choose> {
-    /// If there are any, only the units that include one are taken.
-    pub files: &'a [SourceFile],
-    /// Chooses among the records of a unit.
-    pub choose: Choose,
-    /// The typedefs that matter even if they name no record.
-    pub typedefs: &'a HashSet<String>,
 }
 
 /// Each type that is wanted from a unit, and its fingerprint if it has one.
@@ -70,6 +60,8 @@ impl<'a> Survey<'a> {
         self.included.extend(included);
         if let Some(mut reading) = reading.filter(|_| !new.is_empty()) {
             reading.keep_subjects(|subject| new.contains(&subject.ty()));
+            reading.enums.retain(|&id| new.contains(&id.into()));
+            reading.typedefs.retain(|&id| new.contains(&id.into()));
             self.readings.push(reading);
         }
     }
@@ -132,12 +124,12 @@ impl Reading<'_> {
 }
 
 impl<'a> Project<'a> {
-    /// Reads every unit.
-    pub fn survey(&'a self, wanted: &Wanted<impl Fn(&Header) -> Vec<Subject> + Sync>) -> Survey<'a> {
+    /// Reads every unit. If there are `files`, it chooses only from the units that include one.
+    pub fn survey(&'a self, files: &[SourceFile], choose: impl Fn(&Header) -> Choice + Sync) -> Survey<'a> {
         let (mut survey, mut taken) = (Survey::default(), Taken::default());
         let indices = Vec::from_iter(0..self.build.units.len());
         for batch in indices.chunks(UNITS_IN_BATCH * rayon::current_num_threads()) {
-            let read = batch.par_iter().with_max_len(1).map(|&index| self.candidate(index, wanted, &taken));
+            let read = batch.par_iter().with_max_len(1).map(|&index| self.candidate(index, files, &choose, &taken));
             let start = survey.readings.len();
             for candidate in read.collect::<Vec<_>>() {
                 match candidate {
@@ -154,19 +146,19 @@ impl<'a> Project<'a> {
     fn candidate(
         &'a self,
         index: usize,
-        Wanted { files, choose, typedefs }: &Wanted<impl Fn(&Header) -> Vec<Subject>>,
+        files: &[SourceFile],
+        choose: impl Fn(&Header) -> Choice,
         taken: &Taken,
     ) -> Result<Candidate<'a>, ReadingError> {
         let ((mut reading, included), mut definitions) = (self.read_unit(index, files)?, Definitions::new());
         if files.is_empty() || !included.is_empty() {
-            reading.subjects = choose(&reading.header);
-            let Reading { header, subjects, .. } = &reading;
+            reading.choose(choose);
+            let Reading { header, subjects, enums, typedefs, .. } = &reading;
             let all = Fingerprints::of(header, self.build.commands[self.build.units[index].command].compiler);
             definitions.extend(subjects.iter().map(|&subject| (subject.ty(), all.of_subject(subject))));
-            let enums = Held::by(&header.unit, subjects).with_enums(&header.every_enum(subjects)).enums;
+            let enums = Held::by(&header.unit, subjects).with_enums(enums).enums;
             definitions.extend(enums.into_iter().map(|id| (id.into(), all.of_enum(id))));
-            definitions
-                .extend(header.other_typedefs(typedefs).into_iter().map(|id| (id.into(), Some(all.of_typedef(id)))));
+            definitions.extend(typedefs.iter().map(|&id| (id.into(), Some(all.of_typedef(id)))));
         }
         let has_new = definitions.iter().any(|(_, fingerprint)| fingerprint.is_none_or(|it| !taken.contains_key(&it)));
         Ok(Candidate { file: reading.file, reading: has_new.then_some(reading), definitions, included })

@@ -30,7 +30,11 @@ const CACHES: [&str; 2] = ["sccache", "cachepot"];
 
 /// Whether `word` is one of a list of flags, in which a final `*` is any text.
 pub(crate) fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|pattern| flag_matches(pattern, word))
+    // A build has millions of words, so only the flags that share its first letter are tried.
+    let Some(&letter) = word.as_bytes().get(1) else { return false };
+    let starts =
+        memchr::memchr_iter(letter, list.as_bytes()).filter(|&at| at == 1 || at > 1 && list.as_bytes()[at - 2] == b' ');
+    starts.filter_map(|at| list[at - 1..].split(' ').next()).any(|pattern| flag_matches(pattern, word))
 }
 
 impl CommandLine {

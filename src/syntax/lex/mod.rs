@@ -69,8 +69,6 @@ impl<'a> Lexer<'a> {
         (Vec::from_iter(lines).join("\n") + end).into()
     }
 
-    // The steps below are inlined into this one, so that no `Result<Token>` is passed through memory.
-    #[inline(never)]
     pub fn next(&mut self) -> Token {
         self.try_next().unwrap_or_else(|error| {
             self.error = Some(error);
@@ -87,7 +85,6 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline(always)]
     fn try_next(&mut self) -> Result<Token> {
         loop {
             let mut token = self.scan();
@@ -112,7 +109,6 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    #[inline(always)]
     fn scan(&mut self) -> Token {
         let kind = token::scan(&mut self.raw);
         let span = self.raw.span();

@@ -136,7 +136,6 @@ impl Token {
 }
 
 /// The next token of `lexer`. A comment, number or quoted token is whole, or is `Stray` if it does not end.
-#[inline(always)]
 pub fn scan(lexer: &mut logos::Lexer<'_, TokenKind>) -> TokenKind {
     let kind = lexer.next().map_or(TokenKind::End, |kind| kind.unwrap_or(TokenKind::Stray));
     let rest = lexer.remainder();

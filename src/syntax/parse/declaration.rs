@@ -7,7 +7,7 @@ use super::operand::{Operand, Origin};
 use super::qualifiers::{qualified, qualifiers_of, unqualified};
 use super::scope::Symbol;
 use super::specifier::{Specifiers, Storage};
-use super::{Parser, Surroundings, measure, unmodelled};
+use super::{Parser, Surroundings, TypeDeclaration, measure, unmodelled};
 use crate::ctype::{Attribute, Event, Qualifiers, Type, Typedef};
 use crate::syntax::error::Result;
 use crate::syntax::lex::{Keyword, Token, TokenKind};
@@ -39,7 +39,8 @@ impl Parser<'_> {
             if self.unit.events[events..].iter().all(|event| matches!(event, Event::Pragma(_))) {
                 self.code.push(first.start..self.previous.end);
             } else {
-                self.types_end = self.previous.end;
+                let (text, events) = (first.start..self.previous.end, events..self.unit.events.len());
+                self.type_declarations.push(TypeDeclaration { text, events });
             }
         }
         self.advance();

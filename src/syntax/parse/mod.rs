@@ -74,6 +74,15 @@ pub struct Surroundings {
     pub after: Name,
 }
 
+/// A declaration of file scope that defines a type.
+#[derive(Clone, Debug)]
+pub struct TypeDeclaration {
+    /// Where it is in the text.
+    pub text: Range<usize>,
+    /// Which of the unit's events it has.
+    pub events: Range<usize>,
+}
+
 /// What was read of a text: all of it, or what came before an error.
 pub struct Parsed {
     pub unit: Unit,
@@ -87,8 +96,7 @@ pub struct Parsed {
     pub system_functions: Vec<Range<usize>>,
     /// The initialisers, and the declarations that define no type.
     pub code: Vec<Range<usize>>,
-    /// Where the last declaration that defines a type ends.
-    pub types_end: usize,
+    pub type_declarations: Vec<TypeDeclaration>,
     pub surroundings: FxHashMap<RecordId, Surroundings>,
     pub error: Option<Box<SyntaxError>>,
 }
@@ -114,7 +122,7 @@ struct Parser<'a> {
     failed_assertions: Vec<SyntaxError>,
     system_functions: Vec<Range<usize>>,
     code: Vec<Range<usize>>,
-    types_end: usize,
+    type_declarations: Vec<TypeDeclaration>,
     /// The record whose definition ended last, and where that is.
     last_definition: Option<(RecordId, Range<usize>)>,
     surroundings: FxHashMap<RecordId, Surroundings>,
@@ -142,7 +150,7 @@ impl<'a> Parser<'a> {
             failed_assertions: Vec::new(),
             system_functions: Vec::new(),
             code: Vec::new(),
-            types_end: 0,
+            type_declarations: Vec::new(),
             last_definition: None,
             surroundings: FxHashMap::default(),
         }
@@ -170,7 +178,7 @@ pub fn parse(name: &str, text: &[u8], stage: Stage, abi: &Abi, measurer: &mut dy
         failed_assertions,
         system_functions: parser.system_functions,
         code: parser.code,
-        types_end: parser.types_end,
+        type_declarations: parser.type_declarations,
         surroundings: parser.surroundings,
         error,
     }

@@ -1,0 +1,70 @@
+//! Cuts a preprocessed header down to what a probe needs, since a compiler's time goes on the rest.
+
+use memchr::memmem;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Header, file};
+use crate::ctype::{EnumId, Event, Name, Subject};
+use crate::syntax::TypeDeclaration;
+
+impl Header {
+    /// Its preprocessed text, if it has one, without the macros and the functions of system headers.
+    ///
+    /// A unit of a build loses its own functions and variables too, which are the build's to compile, and every type
+    /// that `subjects` and `enums` do not lead to.
+    pub fn excerpt(&self, subjects: &[Subject], enums: &[EnumId]) -> Option<Vec<u8>> {
+        let (text, mut cuts) = (self.preprocessed.as_ref()?, self.system_functions.clone());
+        if self.is_unit {
+            let declarations = self.type_declarations.iter().zip(self.needed_declarations(text, subjects, enums));
+            cuts.extend(declarations.filter(|(_, is_needed)| !is_needed).map(|(it, _)| it.text.clone()));
+            cuts.extend_from_slice(&self.code);
+        }
+        cuts.sort_by_key(|cut| cut.start);
+        Some(file::without_macros(&file::without(text, cuts)))
+    }
+
+    /// Its preprocessed text without the macros, as far as its last type, if it was preprocessed.
+    pub fn text_to_last_type(&self) -> Option<Vec<u8>> {
+        let end = self.type_declarations.last().map_or(0, |last| last.text.end);
+        Some(file::without_macros(self.preprocessed.as_ref()?.get(..end)?))
+    }
+
+    /// For each declaration of a type, whether it is needed. That goes by the words of `text`, and not by the types that
+    /// the reader made of them, so that a fault of the reader hides nothing from the compiler.
+    fn needed_declarations(&self, text: &[u8], subjects: &[Subject], enums: &[EnumId]) -> Vec<bool> {
+        let records = subjects.iter().map(|subject| Event::Close(subject.record));
+        let typedefs = subjects.iter().filter_map(|subject| subject.typedef.map(Event::Typedef));
+        let wanted: FxHashSet<_> = records.chain(typedefs).chain(enums.iter().copied().map(Event::Enum)).collect();
+        let pragma = memmem::Finder::new("#pragma");
+        let (mut declaring, mut waiting) = (FxHashMap::<&[u8], Vec<usize>>::default(), Vec::new());
+        for (index, TypeDeclaration { events, text: range }) in self.type_declarations.iter().enumerate() {
+            // A pragma between its braces holds for what follows too.
+            waiting.extend(pragma.find(&text[range.clone()]).map(|_| index));
+            for event in &self.unit.events[events.clone()] {
+                self.names_of(event).for_each(|name| declaring.entry(name.as_bytes()).or_default().push(index));
+                waiting.extend(wanted.contains(event).then_some(index));
+            }
+        }
+        let mut needed = vec![false; self.type_declarations.len()];
+        while let Some(index) = waiting.pop() {
+            if !std::mem::replace(&mut needed[index], true) {
+                let words = file::words(&text[self.type_declarations[index].text.clone()]);
+                waiting.extend(words.filter_map(|word| declaring.remove(word)).flatten());
+            }
+        }
+        needed
+    }
+
+    /// The tag, typedef name or constants that an event defines.
+    fn names_of(&self, event: &Event) -> impl Iterator<Item = &Name> {
+        let (name, constants) = match *event {
+            Event::Close(id) => (self.unit[id].tag.as_ref(), None),
+            Event::Typedef(id) => (Some(&self.unit[id].name), None),
+            Event::Enum(id) => (self.unit[id].tag.as_ref(), Some(&self.unit[id])),
+            Event::Open(_) | Event::Pragma(_) => (None, None),
+        };
+        let constants =
+            constants.into_iter().flat_map(|it| it.enumerators.iter().map(|it| &it.name).chain(&it.unevaluated));
+        name.into_iter().chain(constants)
+    }
+}
