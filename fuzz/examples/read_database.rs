@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     for text in [input, &format!(r#"[{{"directory": "b", "file": "a.c", "command": "{command}"}}]"#)] {
         let Some(command) = read_database(text.as_bytes()) else { continue };
         for flag in command.compiler_flags().skip(1) {
-            assert!(!["-fplugin", "-wrapper", "-B", "-o", "-MF"].iter().any(|it| flag.starts_with(it)), "{command}");
+            let is_unwanted = ["-fplugin", "-B", "-o", "-MF"].iter().any(|start| flag.starts_with(start));
+            assert!(!is_unwanted && flag != "-wrapper", "{command}");
         }
     }
 });

@@ -125,8 +125,15 @@ pub fn changes(versions: [&Version; 2]) -> Vec<Changed> {
 fn pair_records<'a>(versions: [&'a Version; 2], found: &mut Vec<Changed>) -> Vec<(String, [&'a RecordSnapshot; 2])> {
     let (mut by_name, mut pairs) = (BTreeMap::<&str, [Vec<&Definition>; 2]>::new(), Vec::new());
     for (side, version) in versions.iter().enumerate() {
-        let definitions = version.definitions.iter().filter(|it| !matches!(it.meaning, Meaning::Enum(_)));
+        let definitions = version.definitions.iter().filter(|it| version.record(it).is_some());
         definitions.for_each(|definition| by_name.entry(&definition.name).or_default()[side].push(definition));
+    }
+    // They tell only what became of an alias that is gone. Most are of a record that some units leave incomplete.
+    let mut other_types = HashMap::<&str, Vec<&String>>::new();
+    for Definition { name, meaning, .. } in &versions[1].definitions {
+        if let Meaning::Other(ty) = meaning {
+            other_types.entry(name).or_default().push(ty);
+        }
     }
     for (name, definitions) in by_name {
         let origins = definitions.each_ref().map(|side| Vec::from_iter(side.iter().map(|it| &*it.origins)));
@@ -135,20 +142,23 @@ fn pair_records<'a>(versions: [&'a Version; 2], found: &mut Vec<Changed>) -> Vec
             let (title, pair) = (origin::title(name, file), [0, 1].map(|side| Some(definitions[side][pair[side]?])));
             let records = [0, 1].map(|side| versions[side].record(pair[side]?));
             let aliased = [0, 1].map(|side| Some(versions[side].aliased(pair[side]?)?.to_owned()));
-            let change = match (records, pair[1].map(|it| &it.meaning)) {
+            let change = match (records, &aliased) {
                 // The record is compared under its own name.
-                _ if aliased[0].is_some() && aliased[0] == aliased[1] => continue,
+                (_, [Some(old), Some(new)]) if old == new => continue,
                 ([Some(old), Some(new)], _) => {
                     pairs.push((title, [old, new]));
                     continue;
                 }
-                ([Some(_), None], Some(Meaning::Other(now))) if aliased[0].is_some() => {
-                    Change::new(ChangeKind::Representation, None, [aliased[0].clone(), Some(now.clone())])
+                ([Some(_), None], [Some(old), _]) => {
+                    let now = other_types.get(name).into_iter().flatten().find(|&&now| now != old);
+                    let kind = if now.is_some() { ChangeKind::Representation } else { ChangeKind::Removed };
+                    Change {
+                        breaks: now.is_some(),
+                        ..Change::new(kind, None, [Some(old), now.copied()].map(Option::<&String>::cloned))
+                    }
                 }
-                ([Some(_), None], _) => {
-                    Change { breaks: aliased[0].is_none(), ..Change::new(ChangeKind::Removed, None, aliased) }
-                }
-                ([None, Some(_)], _) if aliased[1].is_none() => Change::new(ChangeKind::Added, None, aliased),
+                ([Some(_), None], _) => Change::new(ChangeKind::Removed, None, aliased),
+                (_, [_, None]) => Change::new(ChangeKind::Added, None, aliased),
                 _ => continue,
             };
             found.push(Changed::whole(&title, change));
@@ -159,9 +169,7 @@ fn pair_records<'a>(versions: [&'a Version; 2], found: &mut Vec<Changed>) -> Vec
 
 /// How many changes between two definitions break, and how many there are.
 fn distance(versions: [&Version; 2], definitions: [&Definition; 2]) -> (usize, usize) {
-    let [Some(old), Some(new)] = [0, 1].map(|side| versions[side].record(definitions[side])) else {
-        return (usize::MAX, 0);
-    };
+    let [old, new] = [0, 1].map(|side| versions[side].record(definitions[side]).expect("it names a record"));
     let sides = versions.map(|version| &version.snapshot);
     let changes = of_record(&Diff::of_pairs(sides, Sides::Versions, [[old, new]]), sides, [old, new]);
     (changes.iter().filter(|change| change.breaks).count(), changes.len())

@@ -310,3 +310,17 @@ fn a_database_is_read_as_cmake_writes_it_for_cl() {
     assert_eq!(lock.stderr, "");
     assert_eq!(std::fs::read_dir(sandbox.path("build")).unwrap().count(), 1);
 }
+
+#[test]
+fn a_name_that_is_no_record_in_some_units_agrees_with_its_own_lock() {
+    let sandbox = project("gcc", "gcc");
+    sandbox.write("inc/api.h", "typedef struct handle handle_t;\n");
+    sandbox.write("inc/one.h", "struct handle { int n; }; typedef struct { int n; } word;\n");
+    sandbox.write("inc/two.h", "typedef int word;\n");
+    sandbox.write("src/a.c", "#include \"api.h\"\n#include \"one.h\"\n");
+    sandbox.write("src/b.c", "#include \"api.h\"\n#include \"two.h\"\n");
+    sandbox.write("build.lock", sandbox.run("lock -p build", 0).stdout);
+    assert_eq!(gate(&sandbox, "", 0), "");
+    sandbox.write("inc/api.h", "typedef struct handle *handle_t;\n");
+    assert_eq!(gate(&sandbox, "", 1), "handle_t: representation");
+}

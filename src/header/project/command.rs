@@ -128,6 +128,10 @@ impl<'a> Invocation<'a> {
                 refused.insert(flag.join(" "));
             } else if is_option && !is_either(NEEDLESS, NEEDLESS_FOR_CL, &flag[0]) {
                 let flag = CommandLine::from_iter(self.with_absolute_path(flag, is_cl)).without_side_effects();
+                // It would take the next word that it is given, and that word's own argument would become a flag.
+                if flag.with(["a.c"]).flags().last().is_some_and(|last| last.len() > 1) {
+                    return Err(format!("`{flag}` lacks its argument"));
+                }
                 let passer = passer.filter(|_| flag.without_preprocessor_flags().1.is_empty());
                 kept.extend(flag.words().iter().flat_map(|word| match passer {
                     Some("/clang:") => vec![format!("/clang:{word}")],
@@ -247,6 +251,7 @@ mod tests {
         for program in ["python3", "gcc-ar", "clang-tidy-19", "cd x && gcc", "ccache"] {
             assert!(cleaned(&format!("{program} -c a.c")).is_err(), "{program}");
         }
+        assert_eq!(cleaned("gcc -include -fplugin=p.so -Xa"), Err("`-Xa` lacks its argument".to_owned()));
         for flags in ["-fplugin=p.so", "-wrapper gdb", "-B tools", "-specs=../my.specs", "-Xclang -load -Xclang p.so"] {
             assert_eq!(cleaned(&format!("gcc {flags}")), Ok(("gcc".to_owned(), vec![flags.replace("-Xclang ", "")])));
         }
