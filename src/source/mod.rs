@@ -1,6 +1,6 @@
 //! Sources of layouts. Every test compares two of them.
 //!
-//! A source is the [`Model`] under some ABI, a real compiler, which a [`Prober`](probe::Prober) observes, or another
+//! A source is the [`Model`] under some ABI, a real compiler, which a [`Prober`] observes, or another
 //! tool, which an adapter does.
 
 mod bisect;
