@@ -79,9 +79,9 @@ impl InputOptions {
         header.selected_with_aliases(&self.noting_matches(header))
     }
 
-    /// What a lock takes from `header`: those, and the enums in the same files.
+    /// What a lock takes from `header`.
     pub fn guarded(&self, header: &Header) -> Choice {
-        header.with_enums(self.with_aliases(header), &self.wanted())
+        header.guarded(&self.noting_matches(header))
     }
 
     /// [`InputOptions::wanted`], once the patterns that match a record of `header` are noted.

@@ -125,53 +125,58 @@ pub fn changes(versions: [&Version; 2]) -> Vec<Changed> {
 fn pair_records<'a>(versions: [&'a Version; 2], found: &mut Vec<Changed>) -> Vec<(String, [&'a RecordSnapshot; 2])> {
     let (mut by_name, mut pairs) = (BTreeMap::<&str, [Vec<&Definition>; 2]>::new(), Vec::new());
     for (side, version) in versions.iter().enumerate() {
-        let definitions = version.definitions.iter().filter(|it| version.record(it).is_some());
+        let definitions = version.definitions.iter().filter(|it| !matches!(it.meaning, Meaning::Enum(_)));
         definitions.for_each(|definition| by_name.entry(&definition.name).or_default()[side].push(definition));
     }
-    // They tell only what became of an alias that is gone. Most are of a record that some units leave incomplete.
-    let mut other_types = HashMap::<&str, Vec<&String>>::new();
-    for Definition { name, meaning, .. } in &versions[1].definitions {
-        if let Meaning::Other(ty) = meaning {
-            other_types.entry(name).or_default().push(ty);
-        }
-    }
+    by_name.retain(|_, sides| (0..2).any(|side| sides[side].iter().any(|it| versions[side].record(it).is_some())));
     for (name, definitions) in by_name {
         let origins = definitions.each_ref().map(|side| Vec::from_iter(side.iter().map(|it| &*it.origins)));
         let distance = |pair: [usize; 2]| distance(versions, [0, 1].map(|side| definitions[side][pair[side]]));
         for (pair, file) in origin::pair([&origins[0], &origins[1]], distance) {
             let (title, pair) = (origin::title(name, file), [0, 1].map(|side| Some(definitions[side][pair[side]?])));
-            let records = [0, 1].map(|side| versions[side].record(pair[side]?));
-            let aliased = [0, 1].map(|side| Some(versions[side].aliased(pair[side]?)?.to_owned()));
-            let change = match (records, &aliased) {
+            let aliased = [0, 1].map(|side| versions[side].aliased(pair[side]?));
+            let change = match [0, 1].map(|side| versions[side].record(pair[side]?)) {
                 // The record is compared under its own name.
-                (_, [Some(old), Some(new)]) if old == new => continue,
-                ([Some(old), Some(new)], _) => {
+                _ if aliased[0].is_some() && aliased[0] == aliased[1] => None,
+                [Some(old), Some(new)] => {
                     pairs.push((title, [old, new]));
                     continue;
                 }
-                ([Some(_), None], [Some(old), _]) => {
-                    let now = other_types.get(name).into_iter().flatten().find(|&&now| now != old);
-                    let kind = if now.is_some() { ChangeKind::Representation } else { ChangeKind::Removed };
-                    Change {
-                        breaks: now.is_some(),
-                        ..Change::new(kind, None, [Some(old), now.copied()].map(Option::<&String>::cloned))
-                    }
-                }
-                ([Some(_), None], _) => Change::new(ChangeKind::Removed, None, aliased),
-                (_, [_, None]) => Change::new(ChangeKind::Added, None, aliased),
-                _ => continue,
+                [Some(_), None] => of_former_record(aliased[0], pair[1].map(|it| &it.meaning)),
+                [None, Some(_)] if aliased[1].is_none() => Some(Change::new(ChangeKind::Added, None, [None, None])),
+                [None, _] => None,
             };
-            found.push(Changed::whole(&title, change));
+            found.extend(change.map(|change| Changed::whole(&title, change)));
         }
     }
     pairs
 }
 
-/// How many changes between two definitions break, and how many there are.
+/// The change to a name that stood for a record, perhaps only as another name for `aliased`, and `now` does not.
+fn of_former_record(aliased: Option<&str>, now: Option<&Meaning>) -> Option<Change> {
+    let retyped = |new| {
+        Change::new(ChangeKind::Representation, None, [Some(aliased.unwrap_or("a record").to_owned()), Some(new)])
+    };
+    Some(match now {
+        Some(Meaning::Incomplete(record)) if aliased == Some(record) => return None,
+        Some(Meaning::Incomplete(record)) => retyped(format!("an incomplete {record}")),
+        Some(Meaning::Other(ty)) => retyped(ty.clone()),
+        _ => Change {
+            breaks: aliased.is_none(),
+            ..Change::new(ChangeKind::Removed, None, [aliased.map(str::to_owned), None])
+        },
+    })
+}
+
+/// How many changes between two definitions break, and how many there are. Types that are no records are all alike.
 fn distance(versions: [&Version; 2], definitions: [&Definition; 2]) -> (usize, usize) {
-    let [old, new] = [0, 1].map(|side| versions[side].record(definitions[side]).expect("it names a record"));
+    let records = match [0, 1].map(|side| versions[side].record(definitions[side])) {
+        [Some(old), Some(new)] => [old, new],
+        [None, None] => return (0, 0),
+        _ => return (usize::MAX, 0),
+    };
     let sides = versions.map(|version| &version.snapshot);
-    let changes = of_record(&Diff::of_pairs(sides, Sides::Versions, [[old, new]]), sides, [old, new]);
+    let changes = of_record(&Diff::of_pairs(sides, Sides::Versions, [records]), sides, records);
     (changes.iter().filter(|change| change.breaks).count(), changes.len())
 }
 

@@ -33,7 +33,9 @@ pub enum Meaning {
     Record(usize),
     /// The enum with this index in [`Snapshot::enums`].
     Enum(usize),
-    /// Any other type, as C spells it.
+    /// The record with this name, which is not defined there.
+    Incomplete(String),
+    /// Any other type, as C spells it. A lock has no spelling.
     Other(String),
 }
 
@@ -114,9 +116,12 @@ impl Version {
     /// This version with as little of its origins as a later one needs, so that most moves of a file change nothing.
     ///
     /// A definition keeps its files if it is private or shares a name with another, and its units if both are in one
-    /// file. Each path is cut to the end that no other has.
+    /// file. Each path is cut to the end that no other has. A typedef of another type stays only if its name is a
+    /// record's elsewhere, to tell where that was so all along.
     #[must_use]
     pub fn into_baseline(mut self) -> Self {
+        let records = HashSet::<_>::from_iter(self.record_names().map(str::to_owned));
+        self.definitions.retain(|it| matches!(it.meaning, Meaning::Enum(_)) || records.contains(&it.name));
         let mut counts = HashMap::<(&str, Option<&str>), usize>::new();
         for definition in &self.definitions {
             for name in self.names_of(definition) {
@@ -186,7 +191,7 @@ impl Version {
         let is_kept = |Definition { name, meaning, .. }: &Definition| match *meaning {
             Meaning::Record(index) => wanted(name) || records[index].name == *name && names.contains(name),
             Meaning::Enum(index) => enums.contains(&index),
-            Meaning::Other(_) => false,
+            Meaning::Incomplete(_) | Meaning::Other(_) => wanted(name),
         };
         self.definitions = self.definitions.iter().filter(|it| is_kept(it)).cloned().collect();
     }

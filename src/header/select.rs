@@ -72,20 +72,29 @@ impl Header {
         [self.selected(selection), self.in_files(aliases, &self.selected_files(selection))].concat()
     }
 
-    /// `subjects`, and the enums in the files of `selection` unless it asks for records by name. Of the system's files,
-    /// only those of `subjects` count.
-    pub fn with_enums(&self, subjects: Vec<Subject>, selection: &Selection) -> Choice {
-        let mut files = self.selected_files(selection);
+    /// What a lock takes: the records of `selection`, their aliases, and the enums and other typedefs in its files. Of the
+    /// system's files, only those of the records count. If it asks by name, it gets just the records and typedefs that match.
+    pub fn guarded(&self, selection: &Selection) -> Choice {
+        let (subjects, mut files) = (self.selected_with_aliases(selection), self.selected_files(selection));
         files.iter_mut().zip(&self.system_files).for_each(|(is_taken, is_system)| *is_taken &= !is_system);
         subjects.iter().for_each(|subject| files[self.unit[subject.record].location.file as usize] = true);
         let is_taken = |&id: &EnumId| {
             let Enum { enumerators, unevaluated, location, .. } = &self.unit[id];
             selection.patterns.is_empty() && enumerators.len() + unevaluated.len() > 0 && files[location.file as usize]
         };
-        Choice {
-            enums: (0..self.unit.enums.len()).map(EnumId::from_index).filter(is_taken).collect(),
-            ..subjects.into()
-        }
+        let is_wanted = |&id: &TypedefId| match (&selection.patterns[..], &self.unit[id]) {
+            ([], typedef) => files[typedef.location.file as usize],
+            (patterns, typedef) => patterns.iter().any(|pattern| name_matches(pattern, &typedef.name)),
+        };
+        let enums = (0..self.unit.enums.len()).map(EnumId::from_index).filter(is_taken).collect();
+        Choice { subjects, enums, typedefs: self.other_typedefs().filter(is_wanted).collect() }
+    }
+
+    /// The typedefs that name no record which is defined here.
+    pub(super) fn other_typedefs(&self) -> impl Iterator<Item = TypedefId> {
+        let (unit, defined) = (&self.unit, HashSet::<_>::from_iter(self.unit.defined_records()));
+        let is_other = move |&id: &TypedefId| unit.record_of(&unit[id].ty).is_none_or(|it| !defined.contains(&it));
+        (0..unit.typedefs.len()).map(TypedefId::from_index).filter(is_other)
     }
 
     /// The records in the folders of `selection` whose name, tag or typedef name is `pattern`. A `*` matches the system's

@@ -324,3 +324,29 @@ fn a_name_that_is_no_record_in_some_units_agrees_with_its_own_lock() {
     sandbox.write("inc/api.h", "typedef struct handle *handle_t;\n");
     assert_eq!(gate(&sandbox, "", 1), "handle_t: representation");
 }
+
+#[test]
+fn a_typedef_that_becomes_another_type_in_one_unit_breaks() {
+    let sandbox = project("gcc", "gcc -DB");
+    ["src/a.c", "src/b.c"].into_iter().for_each(|name| sandbox.write(name, "#include \"api.h\"\n"));
+    let write = |usual: &str, in_b: &str| {
+        let text = format!("struct s {{ int n; }};\n#ifdef B\ntypedef {in_b} t;\n#else\ntypedef {usual} t;\n#endif\n");
+        sandbox.write("inc/api.h", text);
+    };
+    for (record, other, options) in [
+        ("struct s", "struct s *", ""),
+        ("struct { int n; }", "int", "inc/api.h"),
+        ("struct s", "struct u", "--type t"),
+    ] {
+        write(record, record);
+        sandbox.write("build.lock", sandbox.run(&format!("lock -p build {options}"), 0).stdout);
+        write(record, other);
+        assert_eq!(gate(&sandbox, options, 1), "t in inc/api.h: representation", "{other}");
+
+        // Once that is locked, it passes, but the units cannot swap.
+        sandbox.write("build.lock", sandbox.run(&format!("lock -p build {options}"), 0).stdout);
+        assert_eq!(gate(&sandbox, options, 0), "");
+        write(other, record);
+        assert!(gate(&sandbox, options, 1).starts_with("t in api.h: representation"), "{other}");
+    }
+}

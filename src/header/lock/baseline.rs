@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::LockedTarget;
 use crate::compare::{Changed, Meaning, Version, changes};
-use crate::ctype::{Enum, EnumId, Name, TypedefId};
+use crate::ctype::{Enum, EnumId, Name};
 use crate::header::snapshot::Held;
 use crate::header::{Choice, Header, Reading, Selection, name_matches};
 
@@ -48,10 +48,8 @@ impl<'a> Baseline<'a> {
         let others = (0..unit.enums.len()).map(EnumId::from_index).filter(|id| !enums.contains(id));
         chosen.enums.extend(others.filter(|&id| constants_of(&unit[id]).any(|name| self.constants.contains(name))));
 
-        let defined = HashSet::<_>::from_iter(unit.defined_records());
-        let names_no_record = |&id: &TypedefId| unit.record_of(&unit[id].ty).is_none_or(|it| !defined.contains(&it));
-        let typedefs = (0..unit.typedefs.len()).map(TypedefId::from_index);
-        chosen.typedefs.extend(typedefs.filter(|&id| self.names.contains(&*unit[id].name)).filter(names_no_record));
+        // No other typedef can have been one of its records.
+        chosen.typedefs = header.other_typedefs().filter(|&id| self.names.contains(&*unit[id].name)).collect();
         chosen
     }
 
@@ -60,16 +58,22 @@ impl<'a> Baseline<'a> {
     pub fn drop_unmoved(&self, readings: &mut [Reading]) {
         let (mut chosen, mut names, mut missing) = (Vec::new(), HashSet::new(), self.constants.clone());
         for Reading { header: header @ Header { unit, .. }, .. } in readings.iter() {
-            let Choice { subjects, enums, .. } =
-                header.with_enums(header.selected_with_aliases(self.selection), self.selection);
+            let Choice { subjects, enums, typedefs } = header.guarded(self.selection);
             names.extend(subjects.iter().map(|subject| subject.name(unit)));
             let held = Held::by(unit, &subjects).with_enums(&enums).enums;
             held.iter().flat_map(|&id| constants_of(&unit[id])).for_each(|name| _ = missing.remove(name));
-            chosen.push((HashSet::<_>::from_iter(subjects), HashSet::<_>::from_iter(held)));
+            chosen.push((
+                HashSet::<_>::from_iter(subjects),
+                HashSet::<_>::from_iter(held),
+                HashSet::<_>::from_iter(typedefs),
+            ));
         }
-        for (Reading { header: Header { unit, .. }, subjects, enums, .. }, chosen) in readings.iter_mut().zip(chosen) {
+        for (Reading { header: Header { unit, .. }, subjects, enums, typedefs, .. }, chosen) in
+            readings.iter_mut().zip(chosen)
+        {
             subjects.retain(|subject| chosen.0.contains(subject) || !names.contains(&subject.name(unit)));
             enums.retain(|id| chosen.1.contains(id) || constants_of(&unit[*id]).any(|name| missing.contains(name)));
+            typedefs.retain(|id| chosen.2.contains(id) || !names.contains(&*unit[*id].name));
         }
     }
 

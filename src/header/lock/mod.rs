@@ -18,10 +18,12 @@ use crate::input;
 
 /// How the first line starts. The version of the format follows.
 const SIGNATURE: &str = "layoutsmith lock";
-/// Format 1 has no origins and no sizes of enums.
+/// Format 1 has no origins, no sizes of enums and no typedefs of other types.
 const FORMAT: u32 = 2;
 /// How the last line starts.
 const CHECKSUM: &str = "end, checksum";
+/// What a typedef stands for if that is no record.
+const OTHER_TYPE: &str = "other";
 
 /// What a lock file says.
 pub struct Lock {

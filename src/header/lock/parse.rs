@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::{CHECKSUM, FORMAT, LockedTarget, SIGNATURE, checksum, content, implied_element_size, unlabelled};
+use super::{
+    CHECKSUM, FORMAT, LockedTarget, OTHER_TYPE, SIGNATURE, checksum, content, implied_element_size, unlabelled,
+};
 use crate::abi::Target;
 use crate::compare::{
     Definition, Element, EnumSnapshot, Meaning, MemberSnapshot, MemberType, Origin, RecordSnapshot, Representation,
@@ -161,7 +163,7 @@ impl<'a> Entry<'a> {
         Some(entry)
     }
 
-    fn is_alias(&self) -> bool {
+    fn is_typedef(&self) -> bool {
         self.label.starts_with("typedef ")
     }
 
@@ -205,10 +207,10 @@ fn target(line: &str) -> Option<(&str, ByteOrder, bool)> {
     Some((name, byte_order, fact(facts, "signed char").is_some()))
 }
 
-/// The records, aliases and enums of one target's `entries`.
+/// The records, typedefs and enums of one target's `entries`.
 fn version(entries: &[&Entry], byte_order: ByteOrder, char_signed: bool) -> Result<Version, LockError> {
     let (mut snapshot, mut definitions) = (Snapshot { byte_order, ..Snapshot::default() }, Vec::new());
-    let records = || entries.iter().filter(|entry| !entry.is_alias() && !entry.is_enum());
+    let records = || entries.iter().filter(|entry| !entry.is_typedef() && !entry.is_enum());
     let mut labels = Labels { indices: records().map(|entry| entry.label).zip(0..).collect(), char_signed };
     for (index, entry) in entries.iter().filter(|entry| entry.is_enum()).enumerate() {
         labels.indices.insert(entry.label, index);
@@ -225,9 +227,11 @@ fn version(entries: &[&Entry], byte_order: ByteOrder, char_signed: bool) -> Resu
         }
         snapshot.nested.push(record);
     }
-    for entry in entries.iter().filter(|entry| entry.is_alias()) {
-        let index = chosen.get(entry.facts).ok_or(LockError::Line(entry.number))?;
-        definitions.push(entry.definition(Meaning::Record(*index)));
+    for entry in entries.iter().filter(|entry| entry.is_typedef()) {
+        definitions.push(entry.definition(match entry.facts {
+            OTHER_TYPE => Meaning::Other(String::new()),
+            label => Meaning::Record(*chosen.get(label).ok_or(LockError::Line(entry.number))?),
+        }));
     }
     Ok(Version { snapshot, definitions })
 }

@@ -1,11 +1,11 @@
 //! What a lock holds for one target.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
 use crate::compare::{Definition, Element, Meaning, Origin, Snapshot, Version};
-use crate::ctype::{Location, Name, Type, Typedef};
+use crate::ctype::{Location, Name, Subject, Type, Typedef};
 use crate::header::project::shown;
 use crate::header::snapshot::Held;
 use crate::header::{HeaderLayouts, LaidOut, ReadingError};
@@ -24,7 +24,15 @@ impl LockedTarget {
         let mut units = Vec::from_iter(units);
         units.sort_by_key(|unit| (unit.records.is_empty(), unit.file));
         let (name, char_signed) = (units[0].target.to_owned(), units[0].layouts.abi().char_signed);
-        Ok(Self { name, char_signed, version: Version::join(units.into_iter().map(version)) })
+        let mut version = Version::join(units.iter().copied().map(version));
+        // A unit that leaves a record incomplete says nothing against one that defines it.
+        let complete = HashSet::<_>::from_iter(units.iter().flat_map(|layouts| {
+            layouts.records.iter().map(|it| (it.name.clone(), Subject::from(it.subject.record).name(layouts.unit)))
+        }));
+        version.definitions.retain(|Definition { name, meaning, .. }| {
+            !matches!(meaning, Meaning::Incomplete(record) if complete.contains(&(name.clone(), record.clone())))
+        });
+        Ok(Self { name, char_signed, version })
     }
 
     /// It as a later version is compared with it.
@@ -73,7 +81,11 @@ fn version(layouts: &HeaderLayouts) -> Version {
     }
     for &id in &reading.typedefs {
         let Typedef { name, ty, location, .. } = &unit[id];
-        definitions.push(define(name, Meaning::Other(declaration(unit, ty, "")), id.into(), *location));
+        let meaning = match unit.record_of(ty) {
+            Some(record) => Meaning::Incomplete(Subject::from(record).name(unit)),
+            None => Meaning::Other(declaration(unit, ty, "")),
+        };
+        definitions.push(define(name, meaning, id.into(), *location));
     }
     Version { snapshot, definitions }
 }

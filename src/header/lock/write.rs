@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Write};
 
-use super::{CHECKSUM, FORMAT, Lock, LockedTarget, SIGNATURE, checksum, content, implied_element_size, label};
+use super::{
+    CHECKSUM, FORMAT, Lock, LockedTarget, OTHER_TYPE, SIGNATURE, checksum, content, implied_element_size, label,
+};
 use crate::compare::{Definition, Element, Meaning, MemberSnapshot, Origin, RecordSnapshot, Version};
 use crate::ctype::Size;
 
-/// A record, an alias or an enum on one target.
+/// A record, a typedef or an enum on one target.
 #[derive(PartialEq)]
 struct Entry {
     label: String,
@@ -89,12 +91,15 @@ impl<'a> Writer<'a> {
         let (version @ Version { snapshot, definitions }, mut counts) = (&self.target.version, HashMap::new());
         let mut entries = Vec::from_iter(self.held.iter().map(|record| self.record(record, ", held")));
         for definition @ Definition { name, meaning, origins } in definitions {
+            let mut typedef = |of: &str| Entry {
+                label: numbered(format!("typedef {name}"), &mut counts),
+                facts: format!(" {of}"),
+                lines: String::new(),
+            };
             let mut entry = match *meaning {
-                Meaning::Record(index) if version.aliased(definition).is_some() => Entry {
-                    label: numbered(format!("typedef {name}"), &mut counts),
-                    facts: format!(" {}", self.records[&snapshot.records[index]]),
-                    lines: String::new(),
-                },
+                Meaning::Record(index) if version.aliased(definition).is_some() => {
+                    typedef(&self.records[&snapshot.records[index]])
+                }
                 Meaning::Record(index) => self.record(&snapshot.records[index], ""),
                 Meaning::Enum(index) => Entry {
                     label: self.enums[index].clone(),
@@ -105,7 +110,7 @@ impl<'a> Writer<'a> {
                         .map(|(name, it)| format!("  {name}: {it}\n"))
                         .collect(),
                 },
-                Meaning::Other(_) => continue,
+                Meaning::Incomplete(_) | Meaning::Other(_) => typedef(OTHER_TYPE),
             };
             entry.lines.insert_str(0, &String::from_iter(origins.iter().map(origin_line)));
             entries.push(entry);

@@ -2,7 +2,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::ctype::{Enum, EnumId, Location, Subject, Type, TypedefId, Unit};
+use crate::ctype::{Enum, EnumId, Location, Subject, Type, Typedef, TypedefId, Unit};
 use crate::header::Header;
 
 /// Hashes of what a unit's definitions say, of all that they hold, and of how the model lays them out.
@@ -54,10 +54,13 @@ impl<'a> Fingerprints<'a> {
     }
 
     pub fn of_typedef(&self, id: TypedefId) -> u64 {
-        self.of_definition(&self.unit[id].name, self.unit[id].location, &id.into())
+        // An incomplete record has only its tag to tell it by.
+        let Typedef { name, ty, location, .. } = &self.unit[id];
+        let tag = self.unit.record_of(ty).map(|record| &self.unit[record].tag);
+        self.of_definition((name, tag), *location, &id.into())
     }
 
-    fn of_definition(&self, name: &str, location: Location, ty: &Type) -> u64 {
+    fn of_definition(&self, name: impl Hash, location: Location, ty: &Type) -> u64 {
         let mut state = DefaultHasher::new();
         (name, &self.unit.files[location.file as usize], self.compiler).hash(&mut state);
         self.add_type(ty, &mut state);

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Project;
 use super::fingerprint::Fingerprints;
 use crate::ctype::{Name, Subject, Type};
+use crate::header::confirm::Corrections;
 use crate::header::snapshot::Held;
 use crate::header::{Choice, Header, HeaderLayouts, Reading, ReadingError, SourceFile};
 
@@ -69,7 +70,10 @@ impl<'a> Survey<'a> {
     /// Has the compiler confirm the readings from `start` on, and drops their texts. One that it fails on has no subjects.
     fn confirm(&mut self, start: usize) {
         let confirm = |reading: &mut Reading| {
-            let error = reading.confirm().err();
+            // Typedefs of other types have no figures to ask about.
+            let is_idle = reading.subjects.is_empty() && reading.enums.is_empty() && reading.errors.is_empty();
+            reading.corrections = is_idle.then(Corrections::default);
+            let error = if is_idle { None } else { reading.confirm().err() };
             reading.subjects.retain(|_| error.is_none());
             let header = &mut reading.header;
             (header.preprocessed, header.system_functions, header.code) = Default::default();
