@@ -102,7 +102,8 @@ impl Check {
             exit = exit.max(self.add_target((comparison, culprit.as_ref()), results, subcommand, &mut summary));
         }
         let count = |line: &TargetSummary| {
-            if is_of_calls { line.signatures + line.layouts_differ } else { line.records + line.unsupported }
+            let records = line.records + line.failures + line.unsupported;
+            if is_of_calls { line.signatures + line.layouts_differ } else { records }
         };
         let found = summary.targets.iter().map(|line| count(line) as usize).sum();
         if exit == Exit::Clean

@@ -107,7 +107,9 @@ fn an_adapter_that_fails_on_one_construct_gives_one_minimal_finding() {
         sandbox.run(repeat.strip_prefix("layoutsmith ").unwrap(), 1);
         sandbox.write("a.h", "struct s { int a; };");
         let line = &sandbox.run("check a.h --adapter ./adapter --format json", 1).json()["targets"][0];
-        assert_eq!([&line["mismatches"], &line["failures"]], [0, 1]);
+        assert_eq!([&line["records"], &line["mismatches"], &line["failures"]], [0, 0, 1]);
+        sandbox.run("accept --known known.toml --reason reported", 0);
+        sandbox.run("check a.h --adapter ./adapter --known known.toml", 3).says("nothing was compared");
     }
 }
 

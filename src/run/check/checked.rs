@@ -11,7 +11,7 @@ use crate::source::toolchain::{Failure, Miscompilation};
 /// What was learned from some headers on one target.
 #[derive(Debug, Default)]
 pub struct Checked {
-    /// How many records were compared.
+    /// How many records were put to both sources.
     pub records: u64,
     /// How many a source cannot express.
     pub unsupported: u64,
@@ -92,6 +92,8 @@ impl Checked {
         let Self { records, unsupported, signatures, layouts_differ, seconds, .. } = *self;
         let failures = self.failures.min(self.mismatches());
         let (cases, mismatches) = (self.cases(), self.mismatches() - failures);
+        // As in `fuzz`, a record that a source fails on is a case, but was not compared.
+        let records = records.saturating_sub(failures);
         TargetSummary {
             cases,
             records,

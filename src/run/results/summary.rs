@@ -76,14 +76,18 @@ impl Summary {
 
     /// Why the run cannot pass even if it has no new finding.
     pub fn shortfall(&self) -> Option<String> {
-        let idle: Vec<_> = self.targets.iter().filter(|on| on.cases == 0).map(|on| on.target.as_str()).collect();
+        let is_all_known = self.new_findings().next().is_none();
+        let compared_nothing = |line: &TargetSummary| line.records == 0 && line.signatures == 0;
+        // A stored case may be nothing but a known crash. Otherwise a target must compare something to pass.
+        let is_idle = |line: &&TargetSummary| {
+            line.cases == 0 || is_all_known && self.replayed.is_empty() && compared_nothing(line)
+        };
+        let idle: Vec<_> = self.targets.iter().filter(is_idle).map(|line| line.target.as_str()).collect();
         if !self.complete {
             Some("the run is not complete".to_owned())
         } else if self.contradiction().is_some() {
             Some("a difference was seen that did not show again, so a compiler's answers vary".to_owned())
-        } else if self.new_findings().next().is_none()
-            && self.targets.iter().all(|it| it.records == 0 && it.signatures == 0)
-        {
+        } else if is_all_known && self.targets.iter().all(compared_nothing) {
             Some("nothing was compared".to_owned())
         } else if self.findings.is_empty() && self.targets.iter().any(|target| target.unconfirmed > 0) {
             Some("calls went wrong that were not confirmed".to_owned())
