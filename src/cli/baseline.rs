@@ -141,12 +141,15 @@ fn defining_files(readings: &Readings) -> HashSet<PathBuf> {
 /// Says if the older header at `path` has records from files of the new version. If it has no others, it cannot pass.
 fn note_shared_files(path: &Path, [old, new]: [&HashSet<PathBuf>; 2], breaks: bool) -> anyhow::Result<()> {
     let shared = old & new;
-    if let Some(first) = shared.iter().min().filter(|&first| path.canonicalize().ok().as_ref() != Some(first)) {
+    if let Some(first) = shared.iter().min() {
+        let how = match path.canonicalize() {
+            Ok(own) if shared.contains(&own) => "is itself a file of the new version".to_owned(),
+            _ => format!("includes files of the new version, such as {}", first.display()),
+        };
         let message = format!(
-            "{} includes files of the new version, such as {}, whose records are compared with themselves\n  \
+            "{} {how}, whose records are compared with themselves\n  \
              help: run `layoutsmith lock` in the old version, and give that lock as the baseline",
-            path.display(),
-            first.display()
+            path.display()
         );
         ensure!(breaks || shared.len() < old.len(), message);
         say(format_args!("note: {message}"));

@@ -110,7 +110,9 @@ impl InputOptions {
             match argument.split_once('=') {
                 None if argument == "--all" => self.all = true,
                 Some(("--type", pattern)) => self.only.push(pattern.to_owned()),
-                Some(("--under", path)) => self.under.push(folder(path).with_context(|| argument.clone())?),
+                Some(("--under", path)) => self.under.push(folder(path).map_err(|error| {
+                    anyhow!("it has `{argument}`: {error}\n  help: run this in the folder where `lock` was run")
+                })?),
                 _ => bail!("`{argument}` does not choose records"),
             }
         }

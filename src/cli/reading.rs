@@ -125,7 +125,20 @@ impl<'a> Readings<'a> {
     /// just one reading of its build.
     pub fn of_units(readers: &'a [Reader], files: &[SourceFile], choose: impl Fn(&Header) -> Choice + Sync) -> Self {
         let mut all = Self::default();
-        let mut of = side_by_side(readers, readers.iter().map(|reader| all.survey(reader, files, &choose).0).collect());
+        let mut survey = |reader: &'a Reader| {
+            let (readings, left_out) = all.survey(reader, files, &choose);
+            for &index in &left_out {
+                let (target, name) = (reader.target.name(), files[index].name());
+                let message = format!("{target}: no unit that can be read includes {name}, so it is not compared");
+                if left_out.len() == files.len() {
+                    all.fail(&anyhow!(message));
+                } else {
+                    say(format_args!("note: {message}"));
+                }
+            }
+            readings
+        };
+        let mut of = side_by_side(readers, readers.iter().map(&mut survey).collect());
         let has_failed = all.exit != Exit::Clean;
         all.failed.extend(has_failed.then(|| of[0].len()));
         if has_failed || of.iter().any(Vec::is_empty) {

@@ -232,6 +232,9 @@ fn an_older_header_that_includes_the_new_version_does_not_pass() {
     sandbox.write("old/a.h", "#include <s.h>\n");
     let command = "diff a.h --baseline old/a.h -I include -t i686-gcc";
     assert_eq!(sandbox.run(command, 2).says("compared with themselves").stdout, "");
+    sandbox
+        .run("diff a.h --baseline include/s.h -I include -t i686-gcc", 2)
+        .says("is itself a file of the new version");
 }
 
 #[test]
