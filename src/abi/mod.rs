@@ -4,6 +4,7 @@
 //! that the fuzzer notices a wrong rule.
 
 mod catalog;
+mod change;
 mod compiler;
 mod file;
 mod host;
@@ -11,12 +12,14 @@ mod parameters;
 mod release;
 mod target;
 mod triple;
+mod types;
 mod value;
 
 pub use catalog::{Catalog, CatalogError};
+pub use change::{Change, Parameter};
 pub use compiler::{Family, Version};
 pub use host::Host;
-pub use parameters::{Abi, Change, Parameter};
+pub use parameters::Abi;
 pub use release::Release;
 pub use target::{Target, flag_matches};
 pub use value::{

@@ -2,27 +2,13 @@
 
 use std::fmt::Display;
 
-use toml::Value;
-
 use super::value::Setting;
 use super::{
     AlignedEnums, AnonymousAttributes, AtomicRule, Binding, BitFieldFit, Brace, CapScope, EmptySize, EnumSizing,
-    Extent, FloatEvaluation, MsStructRules, QualifiedElements, RecordRules, Repeated, RequiredAlign, SizedPointers,
-    VaListKind, WideFloat,
+    Extent, FloatEvaluation, MsStructRules, Parameter, QualifiedElements, RecordRules, Repeated, RequiredAlign,
+    SizedPointers, VaListKind, WideFloat,
 };
-use crate::ctype::{Align, ByteOrder, Member, Scalar};
-
-/// One named field of [`Abi`], for code that treats them all alike.
-pub struct Parameter {
-    /// Its key in a targets file.
-    pub name: &'static str,
-    /// What it decides.
-    pub description: &'static str,
-    get: fn(&Abi) -> Value,
-    set: fn(&mut Abi, &Value) -> Result<(), String>,
-    choices: fn() -> Vec<Value>,
-    clause: fn(&Abi) -> String,
-}
+use crate::ctype::{Align, ByteOrder};
 
 macro_rules! parameters {
     ($($(#[doc = $doc:literal])+ $name:ident: $ty:ty => $clause:expr;)*) => {
@@ -33,7 +19,7 @@ macro_rules! parameters {
             $($(#[doc = $doc])+ pub $name: $ty,)*
         }
 
-        static PARAMETERS: &[Parameter] = &[$(Parameter {
+        pub(super) static PARAMETERS: &[Parameter] = &[$(Parameter {
             name: stringify!($name),
             description: concat!($($doc),+).trim_ascii(),
             get: |abi| abi.$name.to_toml(),
@@ -311,194 +297,4 @@ parameters! {
     pack_label_may_follow: bool => either(
         "`#pragma pack(push, n, label)` were honoured",
         "`#pragma pack(push, n, label)` were ignored");
-}
-
-/// What the reader of C text asks.
-#[cfg(feature = "syntax")]
-impl Abi {
-    /// Whether attributes belong to the declaration that they stand in, as under Clang, and not to the type beside
-    /// them, as under GCC.
-    pub(crate) fn attributes_declare(&self) -> bool {
-        self.pointer_attributes == Binding::Declaration
-    }
-
-    pub(crate) fn enums_are_int(&self) -> bool {
-        self.enum_sizing == EnumSizing::AlwaysInt
-    }
-
-    /// The size of a scalar, if the target has it.
-    pub(crate) fn bytes(&self, scalar: Scalar) -> Option<u64> {
-        self.scalar(scalar).map(|extent| extent.size().bytes())
-    }
-
-    /// Whether `ty` is a signed integer or enum.
-    pub(crate) fn is_signed_type(&self, unit: &crate::ctype::Unit, ty: &crate::ctype::Type) -> bool {
-        use crate::ctype::Type;
-        match *unit.unwrapped(ty) {
-            Type::Scalar(scalar) => self.is_signed(scalar),
-            Type::BitInt { signed, .. } => signed,
-            Type::Enum(id) => match (unit[id].signed, &unit[id].fixed) {
-                (Some(signed), _) => signed,
-                (_, Some(fixed)) if !matches!(fixed, Type::Unmodelled(_)) => self.is_signed_type(unit, fixed),
-                _ => self.enum_sizing == EnumSizing::AlwaysInt || unit[id].enumerators.iter().any(|it| it.value < 0),
-            },
-            _ => false,
-        }
-    }
-
-    /// Whether `member` is a bit-field that is unsigned whatever its type is.
-    pub(crate) fn makes_unsigned(&self, unit: &crate::ctype::Unit, member: &Member) -> bool {
-        let is_plain = member.width.is_some() && !member.says_signed;
-        self.bit_fields_unsigned && is_plain && matches!(unit.unwrapped(&member.ty), crate::ctype::Type::Scalar(_))
-    }
-
-    /// Whether an integer type is signed.
-    pub(crate) fn is_signed(&self, scalar: Scalar) -> bool {
-        use Scalar::{Char, Int, Int24, Int128, Long, LongLong, Short, SignedChar, WideChar};
-        match scalar {
-            Char => self.char_signed,
-            WideChar => !self.wchar_unsigned,
-            _ => matches!(scalar, SignedChar | Short | Int | Long | LongLong | Int128 | Int24),
-        }
-    }
-}
-
-impl Abi {
-    /// The byte order of `member`, in a record that has `order`.
-    pub fn order_of(&self, member: &Member, order: ByteOrder) -> ByteOrder {
-        if self.bit_fields_reversed && member.width.is_some() { order.reversed() } else { order }
-    }
-
-    /// The size and alignment of a scalar, if the target has it.
-    pub fn scalar(&self, scalar: Scalar) -> Option<Extent> {
-        Some(match scalar {
-            Scalar::Char | Scalar::SignedChar | Scalar::UnsignedChar => Extent::BYTE,
-            Scalar::Short | Scalar::UnsignedShort => self.short,
-            Scalar::Int | Scalar::UnsignedInt => self.int,
-            Scalar::Long | Scalar::UnsignedLong => self.long,
-            Scalar::LongLong | Scalar::UnsignedLongLong => self.long_long,
-            Scalar::Bool => self.bool,
-            Scalar::WideChar => self.wchar,
-            Scalar::Int128 | Scalar::UnsignedInt128 => self.int128?,
-            Scalar::Int24 | Scalar::UnsignedInt24 => self.int24?,
-            Scalar::Float => self.float,
-            Scalar::Double => self.double,
-            Scalar::LongDouble => self.long_double,
-            Scalar::Float16 => self.float16?,
-            Scalar::GnuFloat128 | Scalar::Float128 => self.float128?,
-            Scalar::Fp16 => self.float16.unwrap_or(self.short),
-            Scalar::BFloat16 => self.short,
-            Scalar::VaList => self.va_list,
-        })
-    }
-
-    /// This ABI with `changes` made.
-    pub fn with<'a>(&self, changes: impl IntoIterator<Item = &'a Change>) -> Self {
-        let mut abi = self.clone();
-        changes.into_iter().for_each(|change| change.apply(&mut abi));
-        abi
-    }
-
-    /// The changes that turn this ABI into `other`.
-    pub fn changes_to(&self, other: &Self) -> Vec<Change> {
-        PARAMETERS.iter().map(|parameter| parameter.of(other)).filter(|change| !change.holds_in(self)).collect()
-    }
-
-    /// Every change of one parameter to another of its likely values.
-    pub fn single_changes(&self) -> Vec<Change> {
-        PARAMETERS.iter().flat_map(Parameter::choices).filter(|change| !change.holds_in(self)).collect()
-    }
-}
-
-impl Parameter {
-    /// Every parameter, those that explain the most first.
-    pub fn all() -> &'static [Self] {
-        PARAMETERS
-    }
-
-    /// The parameter with this key.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        PARAMETERS.iter().find(|parameter| parameter.name == name)
-    }
-
-    /// Its value in `abi`.
-    pub fn of(&'static self, abi: &Abi) -> Change {
-        Change { parameter: self, value: (self.get)(abi) }
-    }
-
-    /// Its likely values. A targets file may give others.
-    pub fn choices(&'static self) -> impl Iterator<Item = Change> {
-        (self.choices)().into_iter().map(move |value| Change { parameter: self, value })
-    }
-
-    /// The least changes from its value in `abi`: every other word, the next numbers, and to and from `"none"`.
-    pub fn neighbours(&'static self, abi: &Abi) -> Vec<Change> {
-        let around = |number: &Value| {
-            number.as_integer().into_iter().flat_map(|n| [n / 2, n * 2]).map(Value::from).collect::<Vec<_>>()
-        };
-        let current = (self.get)(abi);
-        let values = match &current {
-            Value::Integer(_) => around(&current).into_iter().chain(["none".into()]).collect(),
-            Value::Array(extent) => {
-                let pair = |size: Value, align: Value| Value::from(vec![size, align]);
-                let doubled = around(&extent[0]).pop().map(|size| pair(size, extent[1].clone()));
-                around(&extent[1]).into_iter().map(|align| pair(extent[0].clone(), align)).chain(doubled).collect()
-            }
-            _ if current.as_str() == Some("none") => vec![2.into(), 4.into(), vec![16, 16].into()],
-            _ => (self.choices)(),
-        };
-        values.into_iter().filter(|value| *value != current).filter_map(|value| self.parse(value).ok()).collect()
-    }
-
-    /// The change to this extent, if the parameter is a scalar's.
-    pub fn with_extent(&'static self, extent: Extent) -> Option<Change> {
-        self.parse(extent.to_toml()).ok()
-    }
-
-    pub(super) fn parse(&'static self, value: Value) -> Result<Change, String> {
-        (self.set)(&mut Abi::default(), &value)?;
-        Ok(Change { parameter: self, value })
-    }
-}
-
-/// A parameter with a value that is valid for it. It prints as a line of a targets file.
-#[derive(Clone, derive_more::Debug, derive_more::Display)]
-#[debug("{self}")]
-#[display("{} = {value}", parameter.name)]
-pub struct Change {
-    parameter: &'static Parameter,
-    value: Value,
-}
-
-impl Change {
-    /// The parameter.
-    pub fn parameter(&self) -> &'static Parameter {
-        self.parameter
-    }
-
-    /// The value, as a targets file writes it.
-    pub fn value(&self) -> String {
-        self.value.to_string()
-    }
-
-    /// Gives the parameter this value in `abi`.
-    pub fn apply(&self, abi: &mut Abi) {
-        (self.parameter.set)(abi, &self.value).expect("the value was checked when the change was made");
-    }
-
-    /// Whether the parameter has this value in `abi`.
-    pub fn holds_in(&self, abi: &Abi) -> bool {
-        (self.parameter.get)(abi) == self.value
-    }
-
-    /// The clause that ends "the compiler behaves as if …".
-    pub fn clause(&self) -> String {
-        (self.parameter.clause)(&Abi::default().with([self]))
-    }
-}
-
-impl PartialEq for Change {
-    fn eq(&self, other: &Self) -> bool {
-        self.parameter.name == other.parameter.name && self.value == other.value
-    }
 }
