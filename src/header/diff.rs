@@ -17,6 +17,14 @@ pub struct RecordDiff<'a> {
     pub differences: Vec<(DifferenceKind, Option<String>)>,
     /// The one change that gives the first target what the second has.
     pub cause: Option<Change>,
+    /// The pragma, flag or macro that makes two units of a build differ.
+    pub build_cause: Option<String>,
+}
+
+impl<'a> RecordDiff<'a> {
+    pub fn name(&self) -> &'a str {
+        &self.records[0].or(self.records[1]).expect("one side has it").name
+    }
 }
 
 /// The records of each side that are compared, and their snapshots. It takes those that are `wanted`.
@@ -37,7 +45,7 @@ fn compared<'a>(
 }
 
 /// The names of the `wanted` records that differ between two layouts of headers.
-pub fn differing(sides: [&HeaderLayouts; 2], wanted: impl Fn(&str) -> bool) -> HashSet<String> {
+pub(super) fn differing(sides: [&HeaderLayouts; 2], wanted: impl Fn(&str) -> bool) -> HashSet<String> {
     let (_, snapshots) = compared(sides, wanted);
     Diff::of(snapshots.each_ref()).differing().filter_map(|[a, b]| Some(a.or(b)?.name.clone())).collect()
 }
@@ -56,6 +64,7 @@ pub fn diff<'a>(
             records: [0, 1].map(|side| Some(by_name[side][&pair[side]?.name])),
             differences: pair[0].zip(pair[1]).map(|(a, b)| leading_differences(&diff, [a, b])).unwrap_or_default(),
             cause: None,
+            build_cause: None,
         })
         .collect();
     find_causes(sides, kind, &snapshots[1], &mut found);

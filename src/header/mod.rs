@@ -14,6 +14,8 @@
 #[cfg(feature = "cli")]
 mod confirm;
 #[cfg(feature = "cli")]
+mod conflicts;
+#[cfg(feature = "cli")]
 mod constants;
 #[cfg(feature = "cli")]
 mod diff;
@@ -48,6 +50,8 @@ mod snapshot;
 #[cfg(feature = "cli")]
 mod value;
 #[cfg(feature = "cli")]
+mod variants;
+#[cfg(feature = "cli")]
 mod waste;
 
 pub use error::ReadError;
@@ -58,13 +62,15 @@ pub use select::{Choice, Selection, name_matches};
 #[cfg(feature = "cli")]
 pub(crate) use {
     confirm::Authority,
-    diff::{RecordDiff, diff, differing},
+    conflicts::{Conflict, conflicts},
+    diff::{RecordDiff, diff},
     functions::Declared,
     layouts::{HeaderLayouts, LaidOut, RecordError},
     project::{Build, side_by_side},
     reading::{Reader, Reading, ReadingError},
     reorder::Reordered,
     shortened::Shortener,
+    variants::{Variants, variants},
     waste::rank_by_waste,
 };
 

@@ -1,6 +1,5 @@
 //! The differences between two targets, and between FILEs that define the same name, as text and JSON.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -10,7 +9,7 @@ use super::json::{FORMAT, write_document};
 use super::wording::{authorities, counted};
 use crate::compare::Sides;
 use crate::ctype::ByteOrder;
-use crate::header::{HeaderLayouts, LaidOut, diff};
+use crate::header::{self, HeaderLayouts, diff};
 use crate::report::grid::Palette;
 
 /// All that differs in some headers.
@@ -44,46 +43,15 @@ pub(super) struct Conflict<'a> {
 }
 
 impl<'a> Conflict<'a> {
-    /// Compares each definition of a target with the first that has its name. It also says how many it compared.
-    ///
-    /// In a build, two files may each have a private record of one name, so only those of one file are compared.
+    /// Those of every target, and how many records were compared for them.
     pub fn all(targets: &'a [Vec<HeaderLayouts<'a>>]) -> (Vec<Self>, usize) {
-        let (mut conflicts, mut compared) = (Vec::new(), 0);
-        for headers in targets {
-            let mut first_file = HashMap::new();
-            for (index, header) in headers.iter().enumerate() {
-                let mut shared = BTreeMap::<usize, HashSet<&str>>::new();
-                for record in &header.records {
-                    let file = is_unit(header).then(|| header.origin(record.subject.record).0);
-                    shared
-                        .entry(*first_file.entry((&record.name, file)).or_insert(index))
-                        .or_default()
-                        .insert(&record.name);
-                }
-                for (&earlier, names) in shared.range(..index) {
-                    let sides = [&headers[earlier], header];
-                    let kind = if is_unit(header) { Sides::Units } else { Sides::Targets };
-                    let (mut records, count) = compare(sides, kind, |name| names.contains(name));
-                    if is_unit(header) {
-                        let causes =
-                            sides[0].reading.causes(header.reading, &Vec::from_iter(records.iter().map(|it| it.name)));
-                        records.iter_mut().zip(causes).for_each(|(record, cause)| record.build_cause = cause);
-                    }
-                    let files = sides.map(|side| side.file);
-                    conflicts.extend((!records.is_empty()).then_some(Self { target: header.target, files, records }));
-                    compared += if is_unit(header) { 0 } else { count };
-                }
-                // The units that agree on a definition have been compared already, and only the first is here.
-                let is_counted = |record: &&LaidOut| {
-                    record.subject.typedef.is_none() || header.unit[record.subject.record].tag.is_none()
-                };
-                let first = shared.get(&index).filter(|_| is_unit(header));
-                compared += first.map_or(0, |names| {
-                    header.records.iter().filter(is_counted).filter(|it| names.contains(&*it.name)).count()
-                });
-            }
-        }
-        (conflicts, compared)
+        let (found, counts): (Vec<_>, Vec<_>) = targets.iter().map(|headers| header::conflicts(headers)).unzip();
+        let all = found.into_iter().flatten().map(|header::Conflict { sides, records }| Self {
+            target: sides[0].target,
+            files: sides.map(|side| side.file),
+            records: records.into_iter().map(|record| Record::of(sides, record)).collect(),
+        });
+        (all.collect(), counts.into_iter().sum())
     }
 
     pub fn write(&self, out: &mut dyn Write, palette @ Palette { title, .. }: Palette) -> io::Result<()> {
@@ -91,19 +59,6 @@ impl<'a> Conflict<'a> {
         writeln!(out, "{title}{} and {} define {count} differently{title:#} on {target}:\n", files[0], files[1])?;
         records.iter().try_for_each(|record| record.write(out, ("side", *files), palette))
     }
-}
-
-fn is_unit(header: &HeaderLayouts) -> bool {
-    header.reading.header.is_unit
-}
-
-fn compare<'a>(
-    sides: [&'a HeaderLayouts<'a>; 2],
-    kind: Sides,
-    wanted: impl Fn(&str) -> bool,
-) -> (Vec<Record<'a>>, usize) {
-    let (found, count) = diff(sides, kind, wanted);
-    (found.into_iter().map(|record| Record::of(sides, record)).collect(), count)
 }
 
 impl<'a> DiffReport<'a> {
@@ -120,12 +75,13 @@ impl<'a> DiffReport<'a> {
             records: Vec::new(),
             conflicts,
             shared,
-            is_of_units: ends[0].iter().any(is_unit),
+            is_of_units: ends[0].iter().any(|it| it.reading.header.is_unit),
             authorities: authorities(targets.iter().flatten()),
         };
         for file in (0..ends[0].len()).filter(|&file| targets.len() > 1 && is_read(file)) {
-            let (records, count) = compare(ends.map(|headers| &headers[file]), Sides::Targets, |_| true);
-            report.records.extend(records);
+            let sides = ends.map(|headers| &headers[file]);
+            let (records, count) = diff(sides, Sides::Targets, |_| true);
+            report.records.extend(records.into_iter().map(|record| Record::of(sides, record)));
             report.compared += count;
         }
         report

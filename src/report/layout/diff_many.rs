@@ -1,6 +1,5 @@
 //! The differences among more than two targets: a line for each record, and then the causes.
 
-use std::collections::{HashMap, HashSet};
 use std::io::{self, Write};
 
 use serde::Serialize;
@@ -9,10 +8,8 @@ use super::diff::Conflict;
 use super::diff_record::Record;
 use super::json::{FORMAT, write_document};
 use super::wording::{amount, authorities, counted, grouped, listed};
-use crate::compare::Sides;
-use crate::compare::line_up;
 use crate::ctype::{Align, ByteOrder, Size};
-use crate::header::{Authority, HeaderLayouts, diff, differing};
+use crate::header::{Authority, HeaderLayouts, Variants, variants};
 use crate::report::grid::{Grid, PLAIN, Palette, Side};
 
 /// All that differs among some targets. Each list of values is in the order of `targets`.
@@ -71,64 +68,12 @@ impl<'a> ManyTargets<'a> {
             authorities: authorities(targets.iter().flatten()),
         };
         for file in (0..targets[0].len()).filter(|&file| is_read(file)) {
-            report.add(&Vec::from_iter(targets.iter().map(|headers| &headers[file])));
+            let headers = Vec::from_iter(targets.iter().map(|headers| &headers[file]));
+            let (records, compared) = variants(&headers);
+            report.records.extend(records.into_iter().map(|record| Row::of(&headers, record)));
+            report.compared += compared;
         }
         report
-    }
-
-    /// Compares one FILE: each target with the first, and what differs from that with the targets between.
-    fn add(&mut self, headers: &[&'a HeaderLayouts<'a>]) {
-        let (mut from_first, mut compared) = (vec![HashMap::new()], 0);
-        for &header in &headers[1..] {
-            let (found, count) = diff([headers[0], header], Sides::Targets, |_| true);
-            let records = found.into_iter().map(|record| Record::of([headers[0], header], record));
-            from_first.push(records.map(|record| (record.name, record)).collect());
-            compared = compared.max(count);
-        }
-        let suspects: HashSet<_> = from_first.iter().flat_map(HashMap::keys).copied().collect();
-        let mut between = HashMap::new();
-        let mut differ = |a: usize, b: usize, name: &str| {
-            let names = || differing([headers[a], headers[b]], |name| suspects.contains(name));
-            between.entry([a, b]).or_insert_with(names).contains(name)
-        };
-        let named = |header: &&'a HeaderLayouts| header.records.iter().map(|it| (&*it.name, it)).collect();
-        let before = self.records.len();
-        for entries in line_up(headers.iter().map(named).collect()) {
-            let first = from_first.iter().zip(&entries).find_map(|(found, it)| found.get(&*it.or(entries[0])?.name));
-            let Some(&Record { name, file, line, .. }) = first else { continue };
-            let mut layouts = vec![Variant { targets: Vec::new(), difference: None, first: 0, reasons: Vec::new() }];
-            for (index, header) in headers.iter().enumerate() {
-                let Some(record) = from_first[index].remove(name) else {
-                    // It may have no layout there, which is reported as an error.
-                    let has_failed = header.errors.iter().any(|error| error.name == name);
-                    layouts[0].targets.extend((!has_failed).then_some(header.target));
-                    continue;
-                };
-                let reason = record.reason(headers[0].target);
-                let known = (1..layouts.len()).find(|&at| !differ(layouts[at].first, index, name));
-                let at = known.unwrap_or_else(|| {
-                    layouts.push(Variant {
-                        targets: Vec::new(),
-                        difference: Some(record),
-                        first: index,
-                        reasons: Vec::new(),
-                    });
-                    layouts.len() - 1
-                });
-                layouts[at].targets.push(header.target);
-                layouts[at].reasons.push(reason);
-            }
-            self.records.push(Row {
-                name,
-                file,
-                line,
-                source: entries.iter().map(|it| Some((*it)?.authority)).collect(),
-                size: entries.iter().map(|it| Some((*it)?.measure.size)).collect(),
-                align: entries.iter().map(|it| Some((*it)?.measure.align)).collect(),
-                layouts,
-            });
-        }
-        self.compared += compared.max(self.records.len() - before);
     }
 
     fn has_both_orders(&self) -> bool {
@@ -193,7 +138,29 @@ impl<'a> ManyTargets<'a> {
     }
 }
 
-impl Row<'_> {
+impl<'a> Row<'a> {
+    fn of(headers: &[&'a HeaderLayouts<'a>], Variants { records, like_first, others }: Variants<'a>) -> Self {
+        let targets = like_first.into_iter().map(|index| headers[index].target).collect();
+        let mut layouts = vec![Variant { targets, difference: None, first: 0, reasons: Vec::new() }];
+        for group in others {
+            let (first, targets) = (group[0].0, group.iter().map(|&(index, _)| headers[index].target).collect());
+            let each = group.into_iter().map(|(index, record)| Record::of([headers[0], headers[index]], record));
+            let each = Vec::from_iter(each);
+            let reasons = each.iter().map(|record| record.reason(headers[0].target)).collect();
+            layouts.push(Variant { targets, difference: each.into_iter().next(), first, reasons });
+        }
+        let &Record { name, file, line, .. } = layouts[1].difference.as_ref().expect("it has a second layout");
+        Self {
+            name,
+            file,
+            line,
+            source: records.iter().map(|it| Some((*it)?.authority)).collect(),
+            size: records.iter().map(|it| Some((*it)?.measure.size)).collect(),
+            align: records.iter().map(|it| Some((*it)?.measure.align)).collect(),
+            layouts,
+        }
+    }
+
     /// Its layouts, each with its targets.
     fn summary(&self) -> String {
         let each = self.layouts.iter().map(|&Variant { ref targets, first, .. }| {

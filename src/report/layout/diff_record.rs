@@ -30,7 +30,7 @@ pub(super) struct Record<'a> {
     cause: Option<Cause>,
     /// The pragma, flag or macro that makes two units of a build differ.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub build_cause: Option<String>,
+    build_cause: Option<String>,
 }
 
 /// One thing that differs in a record.
@@ -64,7 +64,8 @@ struct Cause {
 }
 
 impl<'a> Record<'a> {
-    pub fn of(headers: [&'a HeaderLayouts<'a>; 2], RecordDiff { records, differences, cause }: RecordDiff<'a>) -> Self {
+    pub fn of(headers: [&'a HeaderLayouts<'a>; 2], diff: RecordDiff<'a>) -> Self {
+        let RecordDiff { records, differences, cause, build_cause } = diff;
         let outlines = [0, 1].map(|side| records[side].map(|record| Outline::of(headers[side], record)));
         let Outline { header, entry, .. } = *outlines.iter().flatten().next().expect("one target has it");
         let aspect = |(kind, member): (Kind, Option<String>)| Aspect {
@@ -91,7 +92,7 @@ impl<'a> Record<'a> {
             align,
             differences: differences.into_iter().map(aspect).collect(),
             cause,
-            build_cause: None,
+            build_cause,
         }
     }
 }
