@@ -1,6 +1,6 @@
 //! `accept`: adds a run's findings to the file of known ones.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::Args;
@@ -10,8 +10,8 @@ use super::exit::Exit;
 use super::print::{emit_text, say};
 use super::publish::DEFAULT_OUT;
 use crate::report::run::counted;
-use crate::run::results::{Finding, Summary};
-use crate::run::store::{Known, KnownFindings, StoreError, earlier_findings, finding_folders};
+use crate::run::results::Finding;
+use crate::run::store::{Known, KnownFindings, earlier_findings, findings_in};
 
 #[derive(Args, Debug)]
 #[command(after_help = "Examples:
@@ -61,16 +61,4 @@ impl Accept {
         }
         Ok(Exit::Clean)
     }
-}
-
-fn findings_in(folder: &Path) -> Result<Vec<Finding>, StoreError> {
-    let folders = match folder {
-        _ if folder.join(Finding::FILE).exists() => vec![folder.to_owned()],
-        _ if folder.join(Summary::FILE).exists() => Vec::new(),
-        _ => finding_folders(folder),
-    };
-    if folders.is_empty() {
-        return Ok(Summary::load(folder)?.findings);
-    }
-    folders.iter().map(|folder| Finding::load_as_found(folder)).collect()
 }

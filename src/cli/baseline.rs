@@ -12,8 +12,8 @@ use super::lock::{locked, note_limits};
 use super::options::{TargetOptions, add_flagged_target};
 use super::print::{emit, say, wants_colour};
 use super::reading::{AuthorityOptions, Readings};
-use crate::header::lock::{Baseline, LockError, LockFile, LockedTarget};
-use crate::header::{Header, Reader, Reading, SourceFile, name_matches};
+use crate::header::lock::{Baseline, LockError, LockFile, LockedTarget, defining_files};
+use crate::header::{Header, Reader, SourceFile, name_matches};
 use crate::report::layout::ChangeReport;
 use crate::source::toolchain::CommandLine;
 
@@ -46,7 +46,7 @@ pub fn compare(
             match readings.report(&layouts, &input) {
                 Exit::Clean => (
                     locked(&layouts)?.into_iter().map(LockedTarget::into_baseline).collect(),
-                    defining_files(&readings),
+                    defining_files(readings.of.iter().flatten()),
                 ),
                 failed => return Ok(failed),
             }
@@ -70,7 +70,7 @@ pub fn compare(
     let new = locked(&layouts)?;
     new.iter().for_each(note_limits);
     let report = ChangeReport::new(name, &layouts, baseline.changes(&new), baseline.record_count(), update);
-    note_shared_files(path, [&old_files, &defining_files(&readings)], report.breaks())?;
+    note_shared_files(path, [&old_files, &defining_files(readings.of.iter().flatten())], report.breaks())?;
     emit(|out| match format {
         Format::Text => report.write_text(out, wants_colour()),
         Format::Json => report.write_json(out),
@@ -127,15 +127,6 @@ fn narrowed(lock: &LockFile, name: &str, readers: &[Reader]) -> anyhow::Result<V
         })
     };
     readers.iter().map(|reader| take(reader.target.name())).collect()
-}
-
-/// The files that define the chosen records, apart from the system's.
-fn defining_files(readings: &Readings) -> HashSet<PathBuf> {
-    let names = readings.of.iter().flatten().flat_map(|Reading { header, subjects, .. }| {
-        subjects.iter().filter(|&&subject| !header.is_system(subject)).map(|&subject| &**header.file_of(subject))
-    });
-    let paths = HashSet::<&str>::from_iter(names).into_iter().map(Path::new);
-    paths.map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned())).collect()
 }
 
 /// Says if the older header at `path` has records from files of the new version. If it has no others, it cannot pass.

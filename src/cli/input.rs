@@ -5,14 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{anyhow, bail, ensure};
 use clap::Args;
 
-use super::exit::{self, Exit};
-use super::options::TargetOptions;
 use crate::ctype::Subject;
-use crate::header::{Choice, Declared, Header, LoadError, Selection, SourceFile};
-use crate::source::toolchain::Compiler;
+use crate::header::{Choice, Declared, Header, Selection, SourceFile};
 
 /// Which headers, and which of their records.
 #[derive(Args, Clone, Debug, Default)]
@@ -122,47 +119,6 @@ impl InputOptions {
     /// The arguments that give these options again.
     pub fn arguments(&self) -> Vec<String> {
         self.selection().into_iter().chain(self.headers.iter().map(|path| argument(path))).collect()
-    }
-
-    /// Reports the `error` that keeps the compilers from being used. Bad input comes before that, so it goes on to report
-    /// what is wrong with the headers, as far as they can be read.
-    pub fn untested(
-        &self,
-        error: &anyhow::Error,
-        sources: &[SourceFile],
-        options: &TargetOptions,
-    ) -> anyhow::Result<Exit> {
-        let mut exit = exit::report(error);
-        if exit != Exit::CannotTest {
-            return Ok(exit);
-        }
-        let Ok(launcher) = options.launcher() else { return Ok(exit) };
-        let (catalog, overrides) = (options.catalog()?, options.overrides());
-        let (mut records, mut all_read) = (0, true);
-        // If `--cc` has no target, that is the error just reported.
-        let Ok(targets) = options.chosen(&catalog) else { return Ok(exit) };
-        for target in targets {
-            let command = overrides.command(target).unwrap_or_else(|_| overrides.flags.iter().collect());
-            let compiler = Compiler::find(target, &overrides, &launcher);
-            let abi = compiler.as_ref().map_or_else(|_| target.abi_for(None, command.words()), |it| it.abi().clone());
-            for source in sources {
-                let header = Header::read(source, &abi, &command, || compiler.clone());
-                all_read &= header.is_ok();
-                let faults = match header {
-                    Ok(header) => {
-                        let subjects = self.subjects(&header);
-                        records += subjects.len();
-                        header.errors(&subjects)
-                    }
-                    Err(LoadError::Input(fault)) => vec![fault.to_string()],
-                    Err(LoadError::Compiler(..)) => Vec::new(),
-                };
-                for fault in faults {
-                    exit = exit.max(exit::report(&anyhow!("{}: {fault}", target.name())));
-                }
-            }
-        }
-        if all_read && !sources.is_empty() { self.ensure_found(records).map(|()| exit) } else { Ok(exit) }
     }
 
     /// What to say of a file that gave no record, though another did. With --type or --under, that is to be expected.

@@ -29,6 +29,7 @@ mod replay;
 mod sensitivity;
 mod targets;
 mod tools;
+mod untested;
 
 use std::process::ExitCode;
 

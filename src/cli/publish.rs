@@ -96,15 +96,7 @@ impl Publisher {
 
     /// Marks the known findings and writes everything. It gives the folder's path.
     fn write(&self, summary: &mut Summary) -> Result<PathBuf, StoreError> {
-        if let Some(known) = &self.known {
-            for finding in &mut summary.findings {
-                let reason = known.accepting(finding).next().map(|entry| entry.reason.clone());
-                (finding.known, finding.reason) = (reason.is_some(), reason);
-                // Another case may show the cause of an entry, which is then still needed.
-                summary.stale.retain(|stale| known.accepting(finding).all(|entry| entry.id != stale.id));
-            }
-        }
-        summary.stale.retain(|stale| summary.findings.iter().all(|finding| finding.id != stale.id));
+        summary.mark_known(self.known.as_ref());
         summary.sort();
         summary.paths.clone_from(&self.paths);
         let mut folder = self.folder.lock().expect("no thread panics with the lock");

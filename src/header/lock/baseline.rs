@@ -1,10 +1,11 @@
 //! Compares a new version with what a lock or an older header has.
 
 use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use super::LockedTarget;
 use crate::compare::{Changed, Meaning, Version, changes};
-use crate::ctype::{Enum, EnumId, Name};
+use crate::ctype::{Enum, EnumId, Name, Subject, Type};
 use crate::header::snapshot::Held;
 use crate::header::{Choice, Header, Reading, Selection, name_matches};
 
@@ -56,24 +57,20 @@ impl<'a> Baseline<'a> {
     /// Drops what [`Baseline::with_moved`] added to the `readings` of one target, if that name is chosen from any of them.
     /// One FILE may include another under other macros, and the baseline does not have that view.
     pub fn drop_unmoved(&self, readings: &mut [Reading]) {
-        let (mut chosen, mut names, mut missing) = (Vec::new(), HashSet::new(), self.constants.clone());
+        let (mut choices, mut names, mut missing) = (Vec::new(), HashSet::new(), self.constants.clone());
         for Reading { header: header @ Header { unit, .. }, .. } in readings.iter() {
             let Choice { subjects, enums, typedefs } = header.guarded(self.selection);
             names.extend(subjects.iter().map(|subject| subject.name(unit)));
-            let held = Held::by(unit, &subjects).with_enums(&enums).enums;
-            held.iter().flat_map(|&id| constants_of(&unit[id])).for_each(|name| _ = missing.remove(name));
-            chosen.push((
-                HashSet::<_>::from_iter(subjects),
-                HashSet::<_>::from_iter(held),
-                HashSet::<_>::from_iter(typedefs),
-            ));
+            let enums = Held::by(unit, &subjects).with_enums(&enums).enums;
+            enums.iter().flat_map(|&id| constants_of(&unit[id])).for_each(|name| _ = missing.remove(name));
+            let others = enums.into_iter().map(Type::from).chain(typedefs.into_iter().map(Type::from));
+            choices.push(HashSet::<_>::from_iter(subjects.into_iter().map(Subject::ty).chain(others)));
         }
-        for (Reading { header: Header { unit, .. }, subjects, enums, typedefs, .. }, chosen) in
-            readings.iter_mut().zip(chosen)
-        {
-            subjects.retain(|subject| chosen.0.contains(subject) || !names.contains(&subject.name(unit)));
-            enums.retain(|id| chosen.1.contains(id) || constants_of(&unit[*id]).any(|name| missing.contains(name)));
-            typedefs.retain(|id| chosen.2.contains(id) || !names.contains(&*unit[*id].name));
+        for (reading, chosen) in readings.iter_mut().zip(choices) {
+            let Reading { header: Header { unit, .. }, subjects, enums, typedefs, .. } = reading;
+            subjects.retain(|subject| chosen.contains(&subject.ty()) || !names.contains(&subject.name(unit)));
+            enums.retain(|&id| chosen.contains(&id.into()) || constants_of(&unit[id]).any(|it| missing.contains(it)));
+            typedefs.retain(|&id| chosen.contains(&id.into()) || !names.contains(&*unit[id].name));
         }
     }
 
@@ -81,6 +78,15 @@ impl<'a> Baseline<'a> {
     pub fn changes(&self, new: &[LockedTarget]) -> Vec<Vec<Changed>> {
         self.targets.iter().zip(new).map(|(old, new)| changes([&old.version, &new.version])).collect()
     }
+}
+
+/// The files that define the chosen records of some `readings`, apart from the system's.
+pub fn defining_files<'a>(readings: impl Iterator<Item = &'a Reading<'a>>) -> HashSet<PathBuf> {
+    let names = readings.flat_map(|Reading { header, subjects, .. }| {
+        subjects.iter().filter(|&&subject| !header.is_system(subject)).map(|&subject| &**header.file_of(subject))
+    });
+    let paths = HashSet::<&str>::from_iter(names).into_iter().map(Path::new);
+    paths.map(|path| path.canonicalize().unwrap_or_else(|_| path.to_owned())).collect()
 }
 
 fn constant_names(version: &Version) -> impl Iterator<Item = &Name> {

@@ -7,7 +7,7 @@ mod parse;
 mod target;
 mod write;
 
-pub use baseline::Baseline;
+pub use baseline::{Baseline, defining_files};
 pub use parse::{LockError, LockFile};
 pub use target::LockedTarget;
 

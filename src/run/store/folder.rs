@@ -176,11 +176,24 @@ impl OutputFolder {
 }
 
 /// The findings' folders that are directly in `folder`, in the order of their names.
-pub fn finding_folders(folder: &Path) -> Vec<PathBuf> {
+fn finding_folders(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
     let mut folders: Vec<_> = entries.filter(|path| path.join(Finding::FILE).exists()).collect();
     folders.sort();
     folders
+}
+
+/// The findings of an output folder's last run, of a folder of findings, or of one finding's folder.
+pub fn findings_in(folder: &Path) -> Result<Vec<Finding>, StoreError> {
+    let folders = match folder {
+        _ if folder.join(Finding::FILE).exists() => vec![folder.to_owned()],
+        _ if folder.join(Summary::FILE).exists() => Vec::new(),
+        _ => finding_folders(folder),
+    };
+    if folders.is_empty() {
+        return Ok(Summary::load(folder)?.findings);
+    }
+    folders.iter().map(|folder| Finding::load_as_found(folder)).collect()
 }
 
 /// The folders of the findings that an output folder has from earlier runs, and that its last run did not find.

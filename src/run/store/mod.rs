@@ -6,5 +6,5 @@ mod known;
 mod results;
 
 pub use file::StoreError;
-pub use folder::{OutputFolder, ReportFile, earlier_findings, finding_folders};
+pub use folder::{OutputFolder, ReportFile, earlier_findings, findings_in};
 pub use known::{Known, KnownFindings};
