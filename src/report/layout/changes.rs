@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::{FORMAT, write_document};
-use super::wording::{authorities, counted, grouped, listed};
+use super::wording::{authorities, counted, listed};
 use crate::compare::{Change, ChangeKind as Kind, Changed};
 use crate::header::HeaderLayouts;
 use crate::report::grid::Palette;
+use crate::report::grouped;
 use crate::report::markdown::{escape, fenced};
 
 /// The most bytes of changes in Markdown. GitHub refuses a comment of over 65,536.

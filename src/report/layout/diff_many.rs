@@ -7,10 +7,11 @@ use serde::Serialize;
 use super::diff::Conflict;
 use super::diff_record::Record;
 use super::json::{FORMAT, write_document};
-use super::wording::{amount, authorities, counted, grouped, listed};
+use super::wording::{amount, authorities, counted, listed};
 use crate::ctype::{Align, ByteOrder, Size};
 use crate::header::{Authority, HeaderLayouts, Variants, variants};
 use crate::report::grid::{Grid, PLAIN, Palette, Side};
+use crate::report::grouped;
 
 /// All that differs among some targets. Each list of values is in the order of `targets`.
 #[derive(Serialize)]

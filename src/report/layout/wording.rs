@@ -1,7 +1,6 @@
 //! The words for positions, lengths and types that all views share.
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::HashSet;
 
 use crate::ctype::{Bits, Member, Type, Unit};
 use crate::header::outline::{Content, Outline, Row};
@@ -22,17 +21,6 @@ pub(super) fn listed(names: &[&str]) -> String {
     shown.extend((names.len() > SHOWN).then(|| format!("{} more", names.len() - SHOWN)));
     let last = shown.pop().unwrap_or_default();
     if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
-}
-
-/// The values of each key, in the order in which the keys first come.
-pub(super) fn grouped<K: Eq + Hash, V>(pairs: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
-    let mut groups = HashMap::new();
-    for (position, (key, value)) in pairs.enumerate() {
-        groups.entry(key).or_insert((position, Vec::new())).1.push(value);
-    }
-    let mut groups = Vec::from_iter(groups);
-    groups.sort_unstable_by_key(|&(_, (position, _))| position);
-    groups.into_iter().map(|(key, (_, values))| (key, values)).collect()
 }
 
 /// `3 bytes`, `5 bits`, `3 bytes 5 bits`.

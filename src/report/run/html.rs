@@ -83,7 +83,7 @@ impl Page<'_> {
             (total(|line| line.mismatches.saturating_add(line.failures)), wrong, "from what was expected"),
             (self.summary.findings.len() as u64, "Findings", "the distinct causes, new or known"),
         ]
-        .map(|(number, label, meaning)| (wording::grouped(number), label, meaning))
+        .map(|(number, label, meaning)| (wording::with_commas(number), label, meaning))
     }
 
     fn terms(&self) -> Vec<terms::Term> {

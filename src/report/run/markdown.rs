@@ -41,7 +41,7 @@ fn findings(summary: &Summary) -> Vec<String> {
     let listing = |heading, findings: &[&Finding], cell: fn(&Finding) -> String| {
         let rows = findings.iter().map(|&it| {
             let [comparison, fault] = [finding::comparison(it), finding::fault(it)].map(|text| escape(&text));
-            vec![it.id.clone(), comparison, fault, cell(it), wording::grouped(it.count)]
+            vec![it.id.clone(), comparison, fault, cell(it), wording::with_commas(it.count)]
         });
         (!findings.is_empty()).then(|| table(&["finding", "on", "fault", heading, "cases"], 4, rows))
     };

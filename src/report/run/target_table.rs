@@ -1,6 +1,6 @@
 //! The table of what was compared, with a row for each target.
 
-use super::wording::grouped;
+use super::wording::with_commas;
 use crate::run::results::{Summary, TargetSummary};
 use crate::source::probe::Method;
 
@@ -36,7 +36,7 @@ impl TargetTable {
         let row = |line: &TargetSummary| {
             let TargetSummary { target, probe, probe_reason, .. } = line;
             let probe = if probe_reason.is_empty() { probe.clone() } else { format!("{probe} ({probe_reason})") };
-            let numbers = counts.iter().map(|(.., count)| grouped(count(line)));
+            let numbers = counts.iter().map(|(.., count)| with_commas(count(line)));
             [target.clone(), line.tested(), Self::reference(line), probe].into_iter().chain(numbers).collect()
         };
         let headings = ["target", "tested", "compared with", "probe"].into_iter().chain(counts.iter().map(|it| it.0));

@@ -18,16 +18,16 @@ pub fn printable(text: &str) -> String {
 pub const UNFOLDED: usize = 5;
 
 /// A number with its digits in threes.
-pub fn grouped(number: u64) -> String {
+pub fn with_commas(number: u64) -> String {
     match number {
         ..1000 => number.to_string(),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+        _ => format!("{},{:03}", with_commas(number / 1000), number % 1000),
     }
 }
 
 /// A number of things, as in "1 case" and "2,000 cases".
 pub fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), plural_ending(number.into()))
+    format!("{} {noun}{}", with_commas(number), plural_ending(number.into()))
 }
 
 /// One count, added up over the targets.
@@ -93,7 +93,11 @@ pub fn warnings(summary: &Summary) -> Vec<String> {
 pub fn notes(summary: &Summary) -> Vec<String> {
     let unsupported = summary.targets.iter().filter(|line| line.unsupported > 0).map(|line| {
         let cases = counted(line.cases, "case");
-        format!("{} cannot express {} of {cases}, which were not compared", line.tested(), grouped(line.unsupported))
+        format!(
+            "{} cannot express {} of {cases}, which were not compared",
+            line.tested(),
+            with_commas(line.unsupported)
+        )
     });
     let apart = summary.targets.iter().flat_map(|line| {
         let counts = [
@@ -147,8 +151,8 @@ pub fn overlap(summary: &Summary) -> Option<String> {
     (counted_for_findings > differing).then(|| {
         format!(
             "The findings' counts add up to {}, not {}, since a case counts for each of its causes{}.",
-            grouped(counted_for_findings),
-            grouped(differing),
+            with_commas(counted_for_findings),
+            with_commas(differing),
             if has_stored { ", and stored cases count too" } else { "" }
         )
     })
