@@ -49,6 +49,11 @@ impl Causes {
         &self.to
     }
 
+    /// Whether the two ABIs are the same.
+    pub fn is_empty(&self) -> bool {
+        self.candidates.is_empty()
+    }
+
     /// The changes that are enough alone. If any of them cannot be done without, only those.
     fn enough<'a>(&'a self, mut explains: impl FnMut(&'a Abi) -> bool) -> Vec<&'a Candidate> {
         let enough: Vec<_> = self.candidates.iter().filter(|candidate| explains(&candidate.alone)).collect();

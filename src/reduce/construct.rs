@@ -204,11 +204,12 @@ impl Constructs {
 
     /// The first kind of bit-field and the first other construct. An ordinary one counts only if there is neither.
     ///
-    /// One fault has many minimal cases, and what they hold beyond these two is mostly chance.
+    /// One fault has many minimal cases, and what they hold beyond these two is mostly chance. A zero-width
+    /// bit-field counts alone: it is rare, and a fault in it shows only beside whatever moves the next member.
     #[must_use]
     pub fn principal(self) -> Self {
         let bit_field = self.iter().find(|construct| construct.is_bit_field());
-        let other = self.iter().find(|construct| !construct.is_bit_field());
+        let other = self.iter().find(|construct| !construct.is_bit_field()).filter(|_| !self.has(Construct::ZeroWidth));
         other.filter(|other| !other.is_ordinary() || bit_field.is_none()).into_iter().chain(bit_field).collect()
     }
 }

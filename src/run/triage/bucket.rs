@@ -15,10 +15,13 @@ pub(super) struct Bucket {
 impl Bucket {
     pub fn of(symptom: &Symptom, unit: &Unit) -> Self {
         let all = Constructs::of(unit);
-        // An accessor goes wrong at some positions, and it does not matter what put the bit-field there.
-        let constructs = match symptom.is_of_an_accessor() {
-            true => all.iter().filter(|&construct| construct == Construct::Union).collect(),
-            false => all.principal(),
+        let constructs = match symptom {
+            Symptom { is_reply: true, .. } => Constructs::default(),
+            // A compiler that fails on a call does so over how it is passed, which constructs do not tell.
+            _ if unit.prototype.is_some() => Constructs::default(),
+            // An accessor goes wrong at some positions, and it does not matter what put the bit-field there.
+            _ if symptom.is_of_an_accessor() => all.iter().filter(|&construct| construct == Construct::Union).collect(),
+            _ => all.principal(),
         };
         Self { symptom: symptom.clone(), constructs }
     }

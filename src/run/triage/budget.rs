@@ -1,6 +1,6 @@
 //! Limits how many cases are minimized, so that those which fit no known cause cannot stall the run.
 
-/// Grants the first few requests, and then only those whose number is a power of two.
+/// Grants the first few requests, and then only those whose number is a square.
 #[derive(Clone)]
 pub(super) struct Budget {
     free: u64,
@@ -15,6 +15,6 @@ impl Budget {
     /// Counts a request, and says whether it is granted.
     pub fn request(&mut self) -> bool {
         self.requests += 1;
-        self.requests <= self.free || self.requests.is_power_of_two()
+        self.requests <= self.free || self.requests.isqrt().pow(2) == self.requests
     }
 }

@@ -11,6 +11,8 @@ pub(super) struct Symptom {
     pub kind: FindingKind,
     /// The ids of findings depend on it.
     pub text: String,
+    /// Whether it is an error in a tool's reply, which names its own cause.
+    pub is_reply: bool,
 }
 
 /// A symptom, and the first record that shows it.
@@ -22,7 +24,7 @@ pub(super) struct Sign<'a> {
 
 impl Symptom {
     pub fn mismatch(text: &str) -> Self {
-        Self { kind: FindingKind::Mismatch, text: text.to_owned() }
+        Self { kind: FindingKind::Mismatch, text: text.to_owned(), is_reply: false }
     }
 
     pub fn of(failure: &Failure) -> Self {
@@ -34,7 +36,7 @@ impl Symptom {
             Failure::TimedOut(_) => (FindingKind::Timeout, String::new()),
             _ => (FindingKind::Crash, String::new()),
         };
-        Self { kind, text }
+        Self { kind, text, is_reply: false }
     }
 
     /// One wrong offset moves later members, the size and often the alignment, so all of those are one symptom.
@@ -66,7 +68,8 @@ pub(super) fn signs(outcome: &Outcome) -> Vec<Sign<'_>> {
                 true => FindingKind::Rejected,
                 false => FindingKind::Mismatch,
             };
-            vec![Sign { symptom: Symptom { kind, text: general(first_error(reason)) }, place: None }]
+            let (text, is_reply) = (general(first_error(reason)), kind == FindingKind::Rejected);
+            vec![Sign { symptom: Symptom { kind, text, is_reply }, place: None }]
         }
         _ => signs_between([&outcome.expected, &outcome.observed]),
     }
@@ -99,10 +102,13 @@ pub(super) fn signs_between(sides: [&Snapshot; 2]) -> Vec<Sign<'_>> {
 pub(super) fn first_error(messages: &str) -> &str {
     let has_place = |line: &&str| line.contains("probe.c");
     let lines = || messages.lines().filter(|line| !line.to_lowercase().contains("warning") && !line.trim().is_empty());
+    // A crashing Clang lists what it was doing, the innermost last. The first is only its command line.
+    let step = lines().filter_map(|line| line.split_once(".\t")).rfind(|(number, _)| number.parse::<u8>().is_ok());
+    let step = step.map(|(_, step)| step);
     let error = lines()
         .find(|line| line.contains("error:"))
         .filter(|line| has_place(line) || !lines().any(|it| has_place(&it)));
-    let line = error.or_else(|| lines().find(has_place)).or_else(|| lines().next()).unwrap_or_default();
+    let line = error.or(step).or_else(|| lines().find(has_place)).or_else(|| lines().next()).unwrap_or_default();
     let after_place = || line.split_once("probe.c")?.1.split_once(": ").map(|(_, message)| message);
     line.split_once("error: ")
         .or(line.split_once("Error: "))
@@ -130,6 +136,10 @@ mod tests {
             ("probe.c, line 1: warning: odd\nprobe.c, line 3: bad size\nerror: /bin/ccom terminated\n", "bad size"),
             ("probe.c(1): Warning: Odd\nprobe.c(2): Error: No size\n", "No size"),
             ("probe.c:3: error 65: too wide\n", "error 65: too wide"),
+            (
+                "Stack dump:\n0.\tProgram arguments: clang probe.c\n1.\tprobe.c:7:6: Generating code\n",
+                "Generating code",
+            ),
             ("(signal: 11 (SIGSEGV))", "(signal: 11 (SIGSEGV))"),
         ] {
             assert_eq!(first_error(messages), error);
