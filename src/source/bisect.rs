@@ -26,7 +26,7 @@ impl BatchFailure {
 
     /// Blames by line. Item `i` is the bytes of `source` from `bounds[i]` to `bounds[i + 1]`.
     pub(super) fn locate(failure: Failure, source: &[u8], bounds: &[usize]) -> Self {
-        let Failure::Rejected(messages) = &failure else { return failure.into() };
+        let (Failure::Rejected(messages) | Failure::Crashed(messages)) = &failure else { return failure.into() };
         // GCC writes `probe.c:7:1:`, and `cl` `probe.c(7):`.
         let line_of = |message: &str| message.split_once("probe.c")?.1.split([':', '(', ',', ')']).nth(1)?.parse().ok();
         let line_ends: Vec<_> = memchr::memchr_iter(b'\n', source).collect();
@@ -34,8 +34,12 @@ impl BatchFailure {
             let end = line_ends.get(line.checked_sub(1)?)?;
             bounds.partition_point(|bound| bound <= end).checked_sub(1).filter(|item| item + 1 < bounds.len())
         };
-        let errors = messages.lines().filter(|message| message.contains("error") || message.contains(": Error"));
+        // A crashing Clang names the declaration that it was making code for.
+        let is_error = |message: &&str| ["error", ": Error", "for declaration"].iter().any(|it| message.contains(it));
+        let errors = messages.lines().filter(is_error);
         let mut blamed: Vec<_> = errors.filter_map(line_of).filter_map(item_at).collect();
+        // A compiler that crashes after it has read the whole file names the last line, whichever item is at fault.
+        blamed.retain(|item| matches!(failure, Failure::Rejected(_)) || item + 2 < bounds.len());
         blamed.sort_unstable();
         blamed.dedup();
         Self { failure, blamed }

@@ -38,7 +38,7 @@ pub fn read_replies(output: &[u8]) {
 /// The object files that `gcc` makes for each version of DWARF that differs in how it places a member.
 pub fn objects() -> [Vec<u8>; 3] {
     let folder = tempfile::tempdir().expect("a folder can be made");
-    std::fs::write(folder.path().join("a.c"), dwarf::source(&cases())).expect("the file can be written");
+    std::fs::write(folder.path().join("a.c"), dwarf::source(&cases()).0).expect("the file can be written");
     ["-gdwarf-2", "-gdwarf-4", "-gdwarf-5"].map(|version| {
         let status = Command::new("gcc").args([version, "-c", "a.c"]).current_dir(folder.path()).status();
         assert!(status.expect("gcc is installed").success());

@@ -38,16 +38,17 @@ fn variable(case: &Case, record: usize) -> String {
     format!("layoutsmith_{}_{record}", case.id)
 }
 
-/// A C file whose debugging information describes the records of `cases`.
-pub(super) fn source(cases: &[Case]) -> String {
-    let mut source = String::new();
+/// A C file whose debugging information describes the records of `cases`, and where each starts and ends in it.
+pub(super) fn source(cases: &[Case]) -> (String, Vec<usize>) {
+    let (mut source, mut bounds) = (String::new(), vec![0]);
     for case in cases {
         source += &case.c;
         for (index, record) in case.records.iter().enumerate() {
             let _ = writeln!(source, "{} *{} = 0;", record.name, variable(case, index));
         }
+        bounds.push(source.len());
     }
-    source
+    (source, bounds)
 }
 
 impl Adapter for Dwarf {
@@ -56,7 +57,9 @@ impl Adapter for Dwarf {
     }
 
     fn ask(&self, cases: &[Case], launcher: &Launcher) -> Result<Vec<Reply>, BatchFailure> {
-        let object = self.0.limited_to(launcher.time_limit()).compile(source(cases).as_bytes())?;
+        let (source, bounds) = source(cases);
+        let object = self.0.limited_to(launcher.time_limit()).compile(source.as_bytes());
+        let object = object.map_err(|failure| BatchFailure::locate(failure, source.as_bytes(), &bounds))?;
         read(&object, cases).map_err(|error| Failure::Unusable(format!("its DWARF cannot be read: {error}")).into())
     }
 
