@@ -64,6 +64,7 @@ pub(super) struct Description {
     #[serde(default)]
     pub runners: BTreeMap<String, Vec<String>>,
     pub link: Option<String>,
+    pub vector_unit: Option<String>,
     pub start: Option<String>,
     pub package: Option<String>,
     pub run_package: Option<String>,

@@ -111,6 +111,11 @@ impl Target {
         self.inherited(|entry| &entry.link).unwrap_or_default()
     }
 
+    /// The flag that turns on the machine's vector unit, if its compiler leaves that off.
+    pub fn vector_unit(&self) -> Option<&str> {
+        self.inherited(|entry| &entry.vector_unit).filter(|flag| !flag.is_empty())
+    }
+
     /// C text that starts a program and writes its output without a C library, if the target needs none.
     pub fn start_code(&self) -> Option<&str> {
         self.inherited(|entry| &entry.start).filter(|code| !code.is_empty())

@@ -4,7 +4,7 @@
 
 use super::generator::name;
 use super::random::Random;
-use super::{Dialect, Feature};
+use super::{Dialect, Feature, Features};
 use crate::ctype::{
     Align, Attribute, Enum, Enumerator, Member, PackAction, PackArgument, PragmaKind, Prototype, Qualifiers, Record,
     RecordKind, Scalar, Size, Type, Typedef, Unit,
@@ -12,39 +12,33 @@ use crate::ctype::{
 
 /// The unusual features that a case may have together. With few at a time no fault hides another, and with few sets a
 /// short run tries each of them well. What a run meets only by luck would be a new finding in the next.
-const UNUSUAL: [&[Feature]; 30] = {
+///
+/// Each set has a weight, which grows with the number of forms that it has.
+const UNUSUAL: [(&[Feature], u32); 22] = {
     use Feature::*;
     [
-        &[],
-        &[],
-        &[],
-        &[],
-        &[BitFields],
-        &[BitFields, Packed],
-        &[BitFields, UnnamedBitFields],
-        &[UnnamedBitFields],
-        &[ZeroWidth],
-        &[ZeroWidth],
-        &[ZeroLength],
-        &[ZeroLength],
-        &[Flexible],
-        &[EmptyRecords],
-        &[Aligned],
-        &[Aligned],
-        &[Alignas],
-        &[AlignedTypedefs],
-        &[Packed],
-        &[Pack],
-        &[Vectors],
-        &[Vectors],
-        &[Complex],
-        &[LongDouble],
-        &[Enums],
-        &[ExtraFloats],
-        &[ExtraFloats],
-        &[Int128],
-        &[BitInt],
-        &[Atomic],
+        (&[], 4),
+        (&[BitFields], 3),
+        (&[BitFields, Packed], 3),
+        (&[BitFields, UnnamedBitFields], 1),
+        (&[UnnamedBitFields], 1),
+        (&[ZeroWidth], 1),
+        (&[ZeroLength], 1),
+        (&[Flexible], 1),
+        (&[EmptyRecords], 2),
+        (&[Aligned], 3),
+        (&[Alignas], 1),
+        (&[AlignedTypedefs], 2),
+        (&[Packed], 1),
+        (&[Pack], 1),
+        (&[Vectors], 4),
+        (&[Complex], 2),
+        (&[LongDouble], 1),
+        (&[Enums], 1),
+        (&[ExtraFloats], 3),
+        (&[Int128], 1),
+        (&[BitInt], 1),
+        (&[Atomic], 1),
     ]
 };
 
@@ -72,10 +66,15 @@ const NARROW: &[Scalar] = {
 const LEADING_INTEGERS: [usize; 14] = [0, 0, 0, 0, 0, 1, 1, 2, 3, 4, 5, 6, 7, 8];
 const LEADING_FLOATS: [usize; 20] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 7, 8, 12];
 
+/// The features that these cases may have and a compiler may lack. Those of ordinary members are ISO C's.
+pub fn call_features() -> Features {
+    UNUSUAL.into_iter().flat_map(|(features, _)| features).copied().chain([Feature::ComplexIntegers]).collect()
+}
+
 /// Case `index` of `seed`, for the calls probe.
 pub fn generate_call(seed: u64, index: u64, dialect: &Dialect) -> Unit {
     let mut rng = Random::new(seed, index);
-    let unusual = rng.pick(&UNUSUAL).iter().copied().filter(|&feature| dialect.features.has(feature)).collect();
+    let unusual = rng.weighted(&UNUSUAL).iter().copied().filter(|&feature| dialect.features.has(feature)).collect();
     let palette = rng.pick(if dialect.features.has(Feature::Floats) { &PALETTES } else { &PALETTES[6..] });
     let mut generator = CallGenerator { rng, dialect, unusual, palette, unit: Unit::default(), members: 0 };
     let prototype = generator.prototype();
@@ -125,9 +124,12 @@ impl CallGenerator<'_> {
         arguments.extend(vec![ty.clone(); self.rng.pick(&[1, 1, 2])]);
         // If it takes the wrong number of registers or bytes, these move.
         arguments.extend([Scalar::Long].into_iter().chain(floats.then_some(Scalar::Double)).map(Type::from));
-        let returns = if self.rng.one_in(3) { ty } else { Type::Void };
+        let returns = if self.rng.one_in(2) { ty } else { Type::Void };
         // Only optimized code counts on an integer's extension, or on the alignment of the caller's room for a result.
-        let is_optimized = is_narrow || (returns != Type::Void && self.unusual == [Feature::Aligned]);
+        // And only it drops a store past the end of a record, as of a whole storage unit for a bit-field.
+        let is_optimized = is_narrow
+            || (returns != Type::Void && self.unusual == [Feature::Aligned])
+            || (self.unusual == [Feature::BitFields] && self.members == 2 && !is_variadic);
         Prototype { named, is_optimized, ..Prototype::new(returns, arguments) }
     }
 
@@ -136,16 +138,33 @@ impl CallGenerator<'_> {
             let limit = PackArgument::Number(self.rng.pick(&[1, 2, 4]));
             self.unit.push_pragma(PragmaKind::Pack(PackAction::Set, [limit].into()));
         }
-        let ty = self.record(0);
+        let ty = self.record(0, true);
         if self.uses(Feature::AlignedTypedefs, 3) { self.aligned_typedef(ty) } else { ty }
     }
 
-    fn record(&mut self, depth: u32) -> Type {
-        let is_union = self.allows(Feature::Unions) && self.rng.one_in(if depth == 0 { 4 } else { 8 });
-        let count =
-            self.rng.pick(if is_union || depth > 0 { &[1, 2, 2, 2, 3] } else { &[1, 1, 2, 2, 2, 3, 3, 4, 4, 5] });
-        let count = if self.uses(Feature::EmptyRecords, 6) { 0 } else { count };
-        let mut members: Vec<_> = (0..count).map(|_| self.member(depth, is_union)).collect();
+    /// Most records have one or two members, since most faults take no more, and a larger one is passed in memory.
+    fn record(&mut self, depth: u32, is_unusual: bool) -> Type {
+        let is_union = self.allows(Feature::Unions) && self.rng.one_in(if depth == 0 { 4 } else { 6 });
+        let counts: &[_] = match (depth, is_union) {
+            (0, false) => &[(1, 5), (2, 9), (3, 3), (4, 2), (5, 1)],
+            (0, true) => &[(1, 1), (2, 5), (3, 1)],
+            _ => &[(1, 3), (2, 4), (3, 1)],
+        };
+        let count = self.rng.weighted(counts);
+        let count = if is_unusual && self.uses(Feature::EmptyRecords, 8) { 0 } else { count };
+        let unusual = is_unusual.then(|| self.rng.below(count));
+        let member = |index| {
+            let is_unusual = unusual == Some(index) || self.rng.one_in(6);
+            self.member(depth, is_union, is_unusual)
+        };
+        let mut members: Vec<_> = (0..count).map(member).collect();
+        let align = self.alignment();
+        // With no padding, a record of floats keeps their registers whatever it is aligned to.
+        if self.unit.records.is_empty() && self.allows(Feature::Arrays) && self.uses(Feature::Aligned, 3) {
+            let float = self.scalar(&[Scalar::Float, Scalar::Double]).filter(|_| self.allows(Feature::Floats));
+            let array = float.map(|float| Type::from(float).array(align.bytes() / u64::from(self.size(float))));
+            members = array.map_or(members, |array| vec![self.named(array)]);
+        }
         let has_named = members.iter().any(|member| member.name.is_some());
         if !has_named && !self.allows(Feature::EmptyRecords) {
             let scalar = self.ordinary();
@@ -157,12 +176,13 @@ impl CallGenerator<'_> {
         }
         let kind = if is_union { RecordKind::Union } else { RecordKind::Struct };
         let mut record = Record::new(kind, &name(b'S', self.unit.records.len()), members);
-        self.add_attributes(&mut record);
+        self.add_attributes(&mut record, depth, align);
         self.unit.define_record(record).into()
     }
 
-    fn add_attributes(&mut self, record: &mut Record) {
-        if self.uses(Feature::Packed, 1) {
+    fn add_attributes(&mut self, record: &mut Record, depth: u32, align: Align) {
+        let holds_records = depth == 0 && !self.unit.records.is_empty();
+        if self.uses(Feature::Packed, if holds_records { 2 } else { 1 }) {
             match record.members.last_mut().filter(|_| self.allows(Feature::PackedMembers) && self.rng.one_in(3)) {
                 Some(member) => member.attributes.push(Attribute::Packed),
                 None => record.attributes.push(Attribute::Packed),
@@ -171,7 +191,6 @@ impl CallGenerator<'_> {
         // On the first member it often adds no padding, and only then does a record of floats keep their registers.
         let index = if self.rng.one_in(3) { self.rng.below(record.members.len() as u32) } else { 0 };
         let member = record.members.get_mut(index as usize).filter(|member| member.width.is_none());
-        let align = self.alignment();
         if self.uses(Feature::Aligned, 1) {
             let owner = member.filter(|_| self.allows(Feature::AlignedMembers) && self.rng.one_in(2));
             owner.map_or(&mut record.attributes, |member| &mut member.attributes).push(Attribute::Aligned(align));
@@ -186,37 +205,36 @@ impl CallGenerator<'_> {
         Align::covering(Size::from_bytes(self.rng.pick(&[8, 16, 16, 32, 32])))
     }
 
-    fn member(&mut self, depth: u32, in_union: bool) -> Member {
-        if self.uses(Feature::ZeroWidth, 3) {
+    /// An unusual member has one of the case's unusual features, or is a record that has one.
+    fn member(&mut self, depth: u32, in_union: bool, is_unusual: bool) -> Member {
+        let has = |this: &Self, feature| is_unusual && this.unusual.contains(&feature);
+        let chances = if depth == 0 && (in_union || is_unusual) { 4 } else { 10 };
+        let mut ty = if depth < 2 && self.allows(Feature::Nesting) && self.rng.one_in(chances) {
+            self.record(depth + 1, is_unusual)
+        } else if has(self, Feature::ZeroWidth) {
             return Member { width: Some(0), ..Member::unnamed(self.bit_field().0) };
-        }
-        if self.uses(Feature::UnnamedBitFields, 3) {
+        } else if has(self, Feature::UnnamedBitFields) && !self.uses(Feature::BitFields, 2) {
             let (ty, width) = self.bit_field();
             return Member { width: Some(width), ..Member::unnamed(ty) };
-        }
-        if self.uses(Feature::BitFields, 2) {
+        } else if has(self, Feature::BitFields) {
             let (ty, width) = self.bit_field();
             return Member { width: Some(width), ..self.named(ty) };
-        }
-        if self.uses(Feature::AlignedTypedefs, 3) {
+        } else if has(self, Feature::AlignedTypedefs) {
             let scalar = self.ordinary().into();
             let ty = self.aligned_typedef(scalar);
             return self.named(ty);
-        }
-        let nests = depth < 2 && self.allows(Feature::Nesting) && self.rng.one_in(if in_union { 3 } else { 8 });
-        let mut ty = if nests {
-            self.record(depth + 1)
-        } else if self.uses(Feature::EmptyRecords, 3) {
+        } else if has(self, Feature::ZeroLength) {
+            let element = if self.rng.one_in(2) { self.ordinary() } else { self.rng.pick(PALETTES[6]) };
+            return self.named(Type::from(element).array(0));
+        } else if has(self, Feature::EmptyRecords) {
             self.unit.define_record(Record::new(RecordKind::Struct, &name(b'S', self.unit.records.len()), [])).into()
-        } else if self.uses(Feature::Atomic, 2) {
+        } else if has(self, Feature::Atomic) {
             Type::Qualified(Qualifiers { atomic: true, ..Qualifiers::default() }, Box::new(self.ordinary().into()))
         } else {
-            self.rng.one_in(2).then(|| self.unusual_scalar()).flatten().unwrap_or_else(|| self.ordinary().into())
+            is_unusual.then(|| self.unusual_scalar()).flatten().unwrap_or_else(|| self.ordinary().into())
         };
-        if self.uses(Feature::ZeroLength, 3) {
-            ty = if self.rng.one_in(2) { ty } else { self.rng.pick(PALETTES[6]).into() }.array(0);
-        } else if self.allows(Feature::Arrays) && self.rng.one_in(if in_union { 4 } else { 7 }) {
-            ty = ty.array(self.rng.pick(&[1, 1, 2, 2, 2, 3, 4, 4, 7, 9]));
+        if self.allows(Feature::Arrays) && self.rng.one_in(if in_union || is_unusual { 4 } else { 8 }) {
+            ty = ty.array(self.rng.pick(&[1, 1, 1, 2, 2, 2, 3, 4, 7, 9]));
         }
         self.named(ty)
     }

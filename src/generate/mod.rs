@@ -17,7 +17,7 @@ mod templates;
 mod types;
 mod usage;
 
-pub use call::generate_call;
+pub use call::{call_features, generate_call};
 pub use case::generate;
 pub use dialect::{Dialect, Query};
 pub use feature::{Feature, Features};

@@ -30,4 +30,10 @@ impl Random {
     pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
         choices[self.below(choices.len() as u32) as usize]
     }
+
+    /// One of `choices`, each as often as its weight says.
+    pub fn weighted<T: Copy>(&mut self, choices: &[(T, u32)]) -> T {
+        let mut all = choices.iter().flat_map(|&(choice, weight)| std::iter::repeat_n(choice, weight as usize));
+        all.nth(self.below(choices.iter().map(|(_, weight)| weight).sum()) as usize).expect("it is below the sum")
+    }
 }

@@ -32,7 +32,7 @@ fn a_secret_way_to_return_records_is_minimized_reproduced_accepted_and_replayed(
     let [finding] = findings(&report) else { panic!("{report:#}") };
     assert_eq!(finding["count"], report["targets"][0]["mismatches"]);
     assert_eq!(finding["evidence"]["source"], "struct s { char a; };\nstruct s f(void);\n");
-    let cause = "in a call that returns a plain struct, the program crashes when `./cc` calls `gcc -m32";
+    let cause = "a plain struct as the result: the program crashes when `./cc` calls `gcc -m32";
     assert!(text_of(&finding["cause"]).starts_with(cause), "{}", finding["cause"]);
 
     let folder = format!("layoutsmith.out/findings/{}", text_of(&finding["id"]));
@@ -116,7 +116,10 @@ fn a_narrow_integer_that_is_not_extended_is_found() {
     let sandbox = with_case("", "void f(char);");
     let pair =
         "--probe calls -t x86_64-clang --cc 'clang --target=x86_64-linux-gnu -funsigned-char' --against x86_64-clang";
-    sandbox.run(&format!("replay a.h {pair}"), 1).prints("a narrow integer, argument 1").prints("in optimized code");
+    sandbox
+        .run(&format!("replay a.h {pair}"), 1)
+        .prints("a narrow integer as an argument: argument 1")
+        .prints("in optimized code");
 }
 
 #[test]
@@ -126,7 +129,7 @@ fn variadic_arguments_are_read_from_their_typedef() {
     let pair = "--probe calls -t x86_64-gcc --against x86_64-clang";
     sandbox
         .run(&format!("replay a.h {pair}"), 1)
-        .prints("in a call that passes a record with an array of length 0")
+        .prints("a record with an array of length 0 as an argument")
         .prints("void f(struct s);");
 }
 
@@ -165,4 +168,17 @@ fn check_fails_on_layouts_that_differ_and_on_a_function_that_it_cannot_call() {
     sandbox.run(&format!("check a.h {PAIR}"), 1).prints("member_align_cap");
     sandbox.write("a.h", "struct s; void f(struct s);");
     sandbox.run(&format!("check a.h {PAIR}"), 2).says("`f` (a.h:1) cannot be called");
+}
+
+#[test]
+#[ignore = "needs `scripts/install-toolchains all`; .ci/run runs it"]
+fn faults_that_take_a_vector_unit_or_a_call_through_a_pointer_are_confirmed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("room.h", "struct s { long long a[2]; } __attribute__((aligned(16)));\nstruct s f(void);");
+    sandbox.run("check room.h --probe calls -t armhf-gcc", 1).prints("the program crashes");
+    sandbox.run("check room.h --probe calls -t armhf-gcc --cflags -mfpu=vfpv3-d16", 0);
+    sandbox.write("vector.h", "typedef float v __attribute__((vector_size(4)));\nvoid f(v);");
+    sandbox
+        .run("check vector.h --probe calls -t aarch64-gcc --against aarch64-clang", 1)
+        .prints("a vector as an argument");
 }

@@ -32,16 +32,13 @@ kinds! {
     MixedStruct "mixed-struct" "a struct of integers and floats",
     Union "union" "a union",
     BitField "bit-field" "a record with a bit-field",
-    LongDouble "long-double" "a `long double`",
     Complex "complex" "a `_Complex` number",
     Int128 "int128" "a 128-bit integer",
     BitInt "bit-int" "a `_BitInt`",
-    Float128 "float128" "a 128-bit float",
-    Float16 "float16" "a 16-bit float",
+    OtherFloat "other-float" "a floating type other than `float` and `double`",
     Atomic "atomic" "a record with an atomic member",
     Packed "packed" "a packed record",
-    Aligned "aligned" "a record with an alignment attribute",
-    AlignedTypedef "aligned-typedef" "a type that a typedef aligns",
+    Aligned "aligned" "a type with an alignment attribute",
     VectorMember "vector-member" "a record with a vector",
     Vector "vector" "a vector",
     EmptyMember "empty-member" "a record that holds an empty one",
@@ -72,8 +69,7 @@ impl Kind {
             Construct::BitField => Self::BitField,
             Construct::Atomic => Self::Atomic,
             Construct::Packed | Construct::Pack => Self::Packed,
-            Construct::AlignedMember | Construct::AlignedRecord => Self::Aligned,
-            Construct::AlignedTypedef => Self::AlignedTypedef,
+            Construct::AlignedMember | Construct::AlignedRecord | Construct::AlignedTypedef => Self::Aligned,
             Construct::Vector => Self::VectorMember,
             Construct::EmptyRecord => Self::EmptyMember,
             Construct::ZeroLength => Self::ZeroLength,
@@ -87,10 +83,9 @@ impl Kind {
     /// Calls tell apart some types that are one construct to layouts.
     fn of_scalar(ty: &Type) -> Self {
         match ty {
-            Type::Scalar(Scalar::LongDouble) => Self::LongDouble,
             Type::Scalar(Scalar::Int128 | Scalar::UnsignedInt128) => Self::Int128,
-            Type::Scalar(Scalar::Float128 | Scalar::GnuFloat128) => Self::Float128,
-            Type::Scalar(Scalar::Float16 | Scalar::Fp16 | Scalar::BFloat16) => Self::Float16,
+            Type::Scalar(Scalar::Float | Scalar::Double) => Self::Scalars,
+            Type::Scalar(scalar) if scalar.is_floating() => Self::OtherFloat,
             Type::Complex(_) => Self::Complex,
             Type::BitInt { .. } => Self::BitInt,
             Type::Attributed(attributes, _) if attributes.iter().any(Attribute::makes_vector) => Self::VectorMember,
@@ -161,40 +156,39 @@ impl Shape {
     }
 }
 
-/// The shape of a wrong call, and the side that disagrees with itself on it, if one does.
+/// What a wrong call passes, how, and the side that disagrees with itself on it, if one does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cause {
-    shape: Shape,
+    kind: Kind,
+    /// Only a plain kind has one. A compiler that misjudges an unusual type does so in every role, but some seldom show it.
+    role: Option<Role>,
     lone_side: Option<usize>,
 }
 
 impl Cause {
     pub fn of(case: &Unit, wrong: &WrongCall) -> Self {
-        let lone_side = wrong.pairing().lone_side();
+        let (Shape(kind, role), lone_side) = (Shape::of(case), wrong.pairing().lone_side());
         // A compiler that passes a union as one of its members loses bytes of the others, whatever leaves a gap in it.
-        let is_of_union = lone_side.is_some() && Constructs::of(case).has(Construct::Union);
-        Self { shape: if is_of_union { Shape(Kind::Union, Role::Argument) } else { Shape::of(case) }, lone_side }
+        let is_of_union = lone_side.is_some() && role != Role::Variadic && Constructs::of(case).has(Construct::Union);
+        let kind = if is_of_union { Kind::Union } else { kind };
+        Self { kind, role: (kind < Kind::Union).then_some(role), lone_side }
     }
 
     /// `evidence`, with what the id of its finding is a hash of. Known-findings files store ids, so this must not change.
     pub fn mark(self, evidence: Evidence) -> Evidence {
-        let Shape(kind, role) = self.shape;
         let sides = self.lone_side.map_or("between the two", |side| ["within the target", "within the other"][side]);
-        Evidence {
-            symptom: Some(format!("call {sides}: {role}")),
-            constructs: vec![kind.words()[0].into()],
-            ..evidence
-        }
+        let role = self.role.map(|role| format!(": {role}")).unwrap_or_default();
+        let constructs = vec![self.kind.words()[0].into()];
+        Evidence { symptom: Some(format!("call {sides}{role}")), constructs, ..evidence }
     }
 
-    /// How a sentence about it starts.
-    pub fn circumstance(self) -> String {
-        let Shape(kind, role) = self.shape;
-        let phrase = kind.words()[1];
-        match role {
-            Role::Argument => format!("in a call that passes {phrase}"),
-            Role::Result => format!("in a call that returns {phrase}"),
-            Role::Variadic => format!("in a variadic call that passes {phrase}"),
-        }
+    /// How a sentence about `case`, which has this cause, starts.
+    pub fn circumstance(self, case: &Unit) -> String {
+        let role = match Shape::of(case).1 {
+            Role::Argument => "as an argument",
+            Role::Result => "as the result",
+            Role::Variadic => "for `...`",
+        };
+        format!("{} {role}", self.kind.words()[1])
     }
 }

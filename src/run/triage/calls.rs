@@ -196,7 +196,7 @@ pub fn confirmed(comparison: &Comparison, case: Readings, wrong: &WrongCall) -> 
         callee: files.callee,
         ..Evidence::of(case[0], &*comparison.tested)
     };
-    let sentence = format!("{}, {}", cause.circumstance(), faults[0]);
+    let sentence = format!("{}: {}", cause.circumstance(case[0]), faults[0]);
     Ok(Some(Finding::new(FindingKind::Mismatch, &comparison.target(), sentence, cause.mark(evidence))))
 }
 

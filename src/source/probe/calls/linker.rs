@@ -54,10 +54,13 @@ impl Linker {
         program::link_flags(&self.target)
     }
 
-    /// The compiler of `side`, set to make code that this links. A level of optimization that the user gave stays.
+    /// The compiler of `side`, set to make code that this links. A level of optimization or a vector unit that the user gave stays.
     pub fn compiler(&self, side: &Prober, is_optimized: bool) -> Result<Compiler, Failure> {
         let compiler = side.compiler();
-        let has_level = compiler.command().words().iter().any(|word| word.starts_with("-O"));
+        let has = |start: &str| compiler.command().words().iter().any(|word| word.starts_with(start));
+        // Only a store from a vector register counts on the alignment of the room for a result.
+        let vector_unit = compiler.target().vector_unit().filter(|flag| !flag.split('=').take(1).any(has));
+        let optimizing = ["-O2"].into_iter().chain(vector_unit).filter(|_| is_optimized && !has("-O"));
         let is_for_code =
             |flag: &&String| flag.starts_with(['-']) && ["-f", "-m", "-G"].contains(&flag.get(..2).unwrap_or_default());
         let flags = self.flags()?;
@@ -65,7 +68,7 @@ impl Linker {
             flags.words().iter().filter(is_for_code).filter(|flag| !flag.starts_with("-fuse-ld")).map(String::as_str);
         // Unwind tables are a fifth of the time that GCC takes.
         let quick = compiler.identity().family.is_gnu().then_some("-fno-asynchronous-unwind-tables");
-        Ok(compiler.with_flags(flags.chain(quick).chain((is_optimized && !has_level).then_some("-O2"))))
+        Ok(compiler.with_flags(flags.chain(quick)).with_flags(optimizing))
     }
 
     /// Links `objects` and runs their cases. It gives a report of each pairing of each case, up to the case's first crash.

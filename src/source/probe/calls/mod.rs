@@ -62,7 +62,7 @@ fn prototype(case: &Unit) -> &Prototype {
 
 impl Calls {
     /// How many cases it takes most cheaply at once.
-    pub const BATCH_SIZE: u64 = 500;
+    pub const BATCH_SIZE: u64 = 1000;
 
     /// Finds a way to link the code of `tested` with that of `other`, or with its own.
     pub fn new(tested: &Prober, other: Option<&Prober>) -> Result<Self, ToolError> {

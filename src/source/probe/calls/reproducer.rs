@@ -62,7 +62,9 @@ impl Calls {
     fn caller_file(&self, case: &Ready, side: usize) -> String {
         let code = case.code(side, "");
         let mut text = opening("It exits with 1, or crashes, if a value arrives wrong.", case, side);
-        code.caller(&code.callee_name(), &mut text);
+        // As in the probe. A direct call may leave a value in the very register where the callee wrongly looks for it.
+        let _ = writeln!(text, "__typeof__({0}) *ls_callee = {0};\n", code.callee_name());
+        code.caller("ls_callee", &mut text);
         // The support is whole in the file, and `-D` turns it on.
         let support = program::support(&self.linker.target.with_c_library());
         let size = case.frame.size();
