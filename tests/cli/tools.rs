@@ -69,6 +69,26 @@ fn replies_may_come_in_any_order_and_leave_keys_out() {
 }
 
 #[test]
+fn unknown_keys_beside_the_figures_are_ignored() {
+    adapter("", r#"sed 's/"bit_offset"/"line": 1, &/g; s/"size"/"remark": "none", &/g'"#).run(FUZZ, 0);
+}
+
+#[test]
+fn check_does_not_pass_a_record_that_the_reply_leaves_out() {
+    let sandbox = adapter("", r#"sed 's/"unsupported".*/"records": [{"name": "struct in_0", "size": 1}]}/'"#);
+    sandbox.write("a.h", "struct in { char a; };\nstruct out { struct in a; int b; };");
+    let outcome = sandbox.run("check a.h --type out --adapter ./adapter", 3);
+    outcome.prints("`struct out` (a.h:2) was not compared: the reply has no figure for it");
+}
+
+#[test]
+fn a_difference_that_does_not_repeat_names_the_tool_in_its_table() {
+    let in_batches = r#"[ "$(wc -l < "$in")" = 40 ] && { answer | sed '2s/"size": /&1/'; exit; }"#;
+    let outcome = adapter(in_batches, "cat").run(&FUZZ.replace("json", "text"), 1);
+    outcome.prints("not confirmed").prints("observed (struct 3.");
+}
+
+#[test]
 fn a_finding_of_an_adapter_replays_only_with_one_that_is_named() {
     let sandbox = adapter(r#"sed -i.old 's/"double"/"float"/g' "$in"; touch ran"#, "cat");
     let report = sandbox.run(FUZZ, 1).json();
@@ -128,6 +148,9 @@ fn an_adapter_that_is_of_no_use_cannot_pass() {
         ("", "sed 2p", "it answered a case twice"),
         ("", "sed 's/struct s/struct t/'", "has the record 'struct t_0' twice, or unasked"),
         ("", r#"sed 's/"size"/"align": 3, &/'"#, "not a power of two"),
+        ("", r#"sed 's/"size": 16/"size": "16"/'"#, r#"{"id": 0, "records": [{"name": "struct s_0", "size": "16""#),
+        ("", "sed s/bit_offset/offset/g", "has no 'bit_offset', but the key 'offset'"),
+        ("", "sed s/members/fields/g", "has no 'align' or 'members', but the key 'fields'"),
         ("", &replies(r#""records": []"#), "not one case was compared"),
         ("", &replies(r#""unsupported": "no""#), "not one case was compared"),
         // It fails on no case alone.

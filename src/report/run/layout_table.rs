@@ -34,6 +34,7 @@ pub fn sources(evidence: &Evidence, target: &str) -> [String; 2] {
     let [expected, observed] = match (evidence.against.as_deref(), evidence.reference.as_deref()) {
         (Some(against), _) if against != target => [against, target],
         (_, Some(reference)) if reference != evidence.compiler => [reference, &evidence.compiler],
+        (Some(against), None) if evidence.tool.is_some() => [against, &evidence.compiler],
         (against, _) => [against.unwrap_or("model"), target],
     };
     [format!("expected ({expected})"), format!("observed ({observed})")]

@@ -230,7 +230,15 @@ impl Checker<'_> {
 fn observe_reprints(source: &dyn Source, unit: &Unit, subjects: &[Subject]) -> Result<HeaderObservation, Failure> {
     let slicer = Slicer::new(unit);
     let cases: Vec<_> = subjects.iter().map(|&subject| slicer.slice_all(&[subject])).collect();
-    let records = bisect(&Vec::from_iter(&cases), Blame::Trusted, &mut |batch| source.observe(batch, Timeout::Full))?;
+    let mut records =
+        bisect(&Vec::from_iter(&cases), Blame::Trusted, &mut |batch| source.observe(batch, Timeout::Full))?;
+    // A reply may have figures only for the records that the subject holds.
+    for observation in records.iter_mut().flatten() {
+        if matches!(observation, Observation::Layouts(it) if !it.records.last().is_some_and(RecordSnapshot::is_observed))
+        {
+            *observation = Observation::Unsupported("the reply has no figure for it".to_owned());
+        }
+    }
     Ok(HeaderObservation { records, remark: None })
 }
 

@@ -31,7 +31,10 @@ impl Symptom {
         let (kind, text) = match failure {
             Failure::Rejected(messages) => (FindingKind::Rejected, general(first_error(messages))),
             Failure::Crashed(messages) => (FindingKind::Crash, general(first_error(messages))),
-            Failure::Unusable(reason) => (FindingKind::Crash, general(reason)),
+            Failure::Unusable(reason) => match reason.split_once('\n') {
+                Some((reason, _quotation)) => (FindingKind::Crash, general(reason) + " …"),
+                None => (FindingKind::Crash, general(reason)),
+            },
             Failure::Miscompiled(fault) => (FindingKind::Mismatch, fault.symptom.clone()),
             Failure::TimedOut(_) => (FindingKind::Timeout, String::new()),
             _ => (FindingKind::Crash, String::new()),
@@ -128,6 +131,13 @@ fn general(message: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_output_that_a_failure_quotes_is_no_part_of_its_symptom() {
+        let reason = "a line is not a reply (expected value at line 1 column 9):\n    {\"id\": `it's";
+        let symptom = Symptom::of(&Failure::Unusable(reason.into()));
+        assert_eq!(symptom.text, "a line is not a reply (expected value at line … column … …");
+    }
 
     #[test]
     fn the_error_is_found_in_each_compilers_messages() {

@@ -87,7 +87,10 @@ pub(super) fn of_failure(name: &str, unit: Option<&Unit>, failure: &Failure) -> 
     let said = |messages: &str| first_error(messages).replace("_0", "").chars().take(200).collect::<String>();
     match failure {
         Failure::TimedOut(_) => format!("{name} does not finish on {record}"),
-        Failure::Unusable(reason) => format!("{name} gives nothing usable for {record}: {reason}"),
+        Failure::Unusable(reason) => {
+            let reason = reason.split_once(":\n").map_or(&**reason, |(reason, _quotation)| reason);
+            format!("{name} gives nothing usable for {record}: {reason}")
+        }
         Failure::Miscompiled(fault) => fault.symptom.clone(),
         Failure::Rejected(messages) => format!("{name} rejects {record}: {}", said(messages)),
         Failure::Crashed(messages) if messages.starts_with('(') => format!("{name} crashes on {record} {messages}"),

@@ -58,8 +58,12 @@ impl Adapter for Program {
             let spoken = greeting.protocol;
             return Err(Failure::Unusable(format!("it speaks protocol {spoken}, and this release {PROTOCOL}")).into());
         }
-        self.greeting.get_or_init(|| greeting);
-        Ok(reply::parse_replies(lines)?)
+        let is_first_run = self.greeting.set(greeting).is_ok();
+        let replies = reply::parse_replies(lines)?;
+        if is_first_run && let Some(line) = reply::lines(&output).nth(1) {
+            reply::check_keys(line)?;
+        }
+        Ok(replies)
     }
 
     fn reproducer(&self, case: &Case, checks: &[Check]) -> String {

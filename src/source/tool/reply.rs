@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value as Json;
 
 use super::access::{Image, Trial, Value};
 use super::case::{AskedMember, AskedRecord, Case, Form};
@@ -78,8 +79,9 @@ pub fn lines(output: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// Reads a line that is to be `what`.
 pub fn parse<T: DeserializeOwned>(line: &[u8], what: &str) -> Result<T, Failure> {
     serde_json::from_slice(line).map_err(|error| {
-        let excerpt = String::from_utf8_lossy(&line[..line.len().min(EXCERPT)]).replace(['"', '\''], "");
-        Failure::Unusable(format!("a line is not {what} ({error}): '{}'", excerpt.trim()))
+        let excerpt = String::from_utf8_lossy(&line[..line.len().min(EXCERPT)]);
+        let more = if line.len() > EXCERPT { "..." } else { "" };
+        Failure::Unusable(format!("a line is not {what} ({error}):\n    {}{more}", excerpt.trim()))
     })
 }
 
@@ -94,6 +96,33 @@ pub fn parse_replies<'a>(lines: impl Iterator<Item = &'a [u8]>) -> Result<Vec<Re
         parse(line, "a reply")
     };
     lines.map(reply).collect()
+}
+
+/// Refuses a reply that lacks a figure, and has one under a key that the protocol does not know.
+///
+/// What is left out is not compared, so a misspelled key would pass for ever. Other unknown keys do no harm.
+pub fn check_keys(line: &[u8]) -> Result<(), Failure> {
+    let check = |object: &Json, usual: &[&str], others: &[&str]| {
+        let is_unknown = |key: &str| !usual.contains(&key) && !others.contains(&key);
+        let mut entries = object.as_object().into_iter().flatten();
+        let unknown = entries.find(|(key, value)| is_unknown(key) && (value.is_number() || value.is_array()));
+        let lacking: Vec<_> = usual.iter().copied().filter(|key| object.get(key).is_none()).collect();
+        match unknown.filter(|_| !lacking.is_empty()) {
+            Some((key, _)) => Err(Failure::Unusable(format!(
+                "a reply has no '{}', but the key '{key}', which the protocol does not have",
+                lacking.join("' or '")
+            ))),
+            None => Ok(()),
+        }
+    };
+    let reply: Json = parse(line, "a reply")?;
+    for record in reply["records"].as_array().into_iter().flatten() {
+        check(record, &["size", "align", "members"], &[])?;
+        for member in record["members"].as_array().into_iter().flatten() {
+            check(member, &["bit_offset"], &["bit_size", "set_reads", "cleared_reads"])?;
+        }
+    }
+    Ok(())
 }
 
 /// What the replies say of each case. There must be exactly one for each.

@@ -16,7 +16,7 @@ pub enum Failure {
     /// It was killed at this limit.
     #[error("it did not finish in {}", humantime::format_duration(*.0))]
     TimedOut(Duration),
-    /// It claimed success, but what it made cannot be read, for this reason.
+    /// It claimed success, but what it made cannot be read, for this reason. Any later lines quote what it made.
     #[error("it gave nothing usable: {0}")]
     Unusable(String),
     /// The code that it made disagrees with its own constants.
