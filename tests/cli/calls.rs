@@ -59,6 +59,26 @@ fn a_crash_costs_one_case() {
 }
 
 #[test]
+fn wrong_calls_that_are_not_confirmed_are_named_and_no_known_finding_excuses_them() {
+    let sandbox = Sandbox::new();
+    // It has its secret only in the probe's own files, so no `caller.c` shows it. And it crashes on a `double` for `...`.
+    let secret = r#"grep -q ls_caller_0_ "$word" && set -- "$@" -freg-struct-return"#;
+    let crash = format!(r#"grep -qF 'va_arg(ls_rest, double)' "$word" && {CRASH}"#);
+    sandbox.script(
+        "cc",
+        &format!(r#"for word; do case $word in *.c) {secret}; {crash};; esac; done; exec gcc -m32 "$@""#),
+    );
+    let fuzz = format!("fuzz {PAIR} --features floats --seed 1");
+    let report = sandbox.run(&format!("{fuzz} --count 20"), 1).json();
+    let first = report["targets"][0]["first_unconfirmed"].as_u64().unwrap();
+
+    sandbox.run("accept --known known.toml --reason crash", 0);
+    sandbox.run(&format!("{fuzz} --count 20 --known known.toml"), 3).says("calls went wrong that were not confirmed");
+    let alone = sandbox.run(&format!("{} --case {first}", fuzz.replace("json", "text")), 3);
+    alone.prints(&format!("(the first is --case {first})"));
+}
+
+#[test]
 fn records_whose_layouts_differ_are_counted_apart() {
     let report = adding("-malign-double").run(&format!("fuzz {PAIR} --features floats --count 60 --seed 1"), 0).json();
     let [made, apart] = ["signatures", "layouts_differ"].map(|key| report["targets"][0][key].as_u64().unwrap());

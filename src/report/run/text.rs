@@ -101,7 +101,7 @@ pub(super) fn details(finding: &Finding) -> String {
 
 /// How the stored cases fared. Each has a line, unless they only came before generated ones.
 fn replayed(summary: &Summary) -> String {
-    let differing = if summary.new_findings().next().is_some() { "still differs" } else { "known finding" };
+    let differing = if wording::has_only_known_findings(summary) { "known finding" } else { "still differs" };
     let line = |Replayed { path, agrees, differs, recorded_command, .. }: &Replayed| {
         let (verdict, targets) = match (differs.is_empty(), agrees.is_empty()) {
             (false, _) => (differing, format!(" on {}", differs.join(", "))),

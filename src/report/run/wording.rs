@@ -100,9 +100,10 @@ pub fn notes(summary: &Summary) -> Vec<String> {
         )
     });
     let apart = summary.targets.iter().flat_map(|line| {
+        let first = line.first_unconfirmed.map(|index| format!(" (the first is --case {index})")).unwrap_or_default();
         let counts = [
-            (line.layouts_differ, "not made, since the compilers lay out their types differently"),
-            (line.unconfirmed, "seen to go wrong, but not confirmed with a caller and a callee alone"),
+            (line.layouts_differ, "not made, since the compilers lay out their types differently".to_owned()),
+            (line.unconfirmed, format!("seen to go wrong, but not confirmed with a caller and a callee alone{first}")),
         ];
         let counts = counts.into_iter().filter(|&(count, _)| count > 0);
         counts.map(|(count, what)| format!("{}: {} {what}", line.target, counted(count, "call")))
@@ -135,12 +136,16 @@ pub fn replay_tally(summary: &Summary) -> Option<String> {
     let all = counted(summary.replayed.len() as u64, "stored case");
     let outcome = match differing {
         0 => "none differs".to_owned(),
-        _ if summary.new_findings().next().is_none() => {
+        _ if has_only_known_findings(summary) => {
             format!("{differing} with a known finding, none with a new one")
         }
         _ => format!("{differing} with a difference"),
     };
     (!summary.replayed.is_empty()).then(|| format!("Replayed {all}: {outcome}."))
+}
+
+pub fn has_only_known_findings(summary: &Summary) -> bool {
+    !summary.findings.is_empty() && summary.new_findings().next().is_none()
 }
 
 /// Why the findings count more cases than the table of targets does, if they do.

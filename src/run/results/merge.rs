@@ -110,6 +110,7 @@ impl TargetSummary {
         add(&mut self.signatures, part.signatures);
         add(&mut self.layouts_differ, part.layouts_differ);
         add(&mut self.unconfirmed, part.unconfirmed);
+        self.first_unconfirmed = self.first_unconfirmed.into_iter().chain(part.first_unconfirmed).min();
         self.seconds += part.seconds;
         part.rules.into_iter().for_each(|(rule, count)| add(self.rules.entry(rule).or_default(), count));
     }

@@ -85,12 +85,12 @@ impl Summary {
         let idle: Vec<_> = self.targets.iter().filter(is_idle).map(|line| line.target.as_str()).collect();
         if !self.complete {
             Some("the run is not complete".to_owned())
+        } else if is_all_known && self.targets.iter().any(|line| line.unconfirmed > 0 && line.mismatches == 0) {
+            Some("calls went wrong that were not confirmed".to_owned())
         } else if self.contradiction().is_some() {
             Some("a difference was seen that did not show again, so a compiler's answers vary".to_owned())
         } else if is_all_known && self.targets.iter().all(compared_nothing) {
             Some("nothing was compared".to_owned())
-        } else if self.findings.is_empty() && self.targets.iter().any(|target| target.unconfirmed > 0) {
-            Some("calls went wrong that were not confirmed".to_owned())
         } else {
             (!idle.is_empty()).then(|| format!("nothing was compared on {}", idle.join(", ")))
         }
@@ -202,6 +202,9 @@ pub struct TargetSummary {
     /// How many calls went wrong in the probe, but were not shown to with a caller and a callee alone.
     #[serde(default)]
     pub unconfirmed: u64,
+    /// The first of those, by its index among the seed's cases.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_unconfirmed: Option<u64>,
     /// The seconds that workers spent on this target, added up.
     pub seconds: f64,
     /// How often each rule that the ABI has decided something. A rule that was never reached has 0.

@@ -24,9 +24,9 @@ pub fn examine_numbered(comparison: &Comparison, cases: &[Numbered]) -> Result<(
     let triage = Triage::new(comparison, Features::ALL);
     lock(&triage.groups).0.estimates_counts = false;
     triage.test(0, cases)?;
-    // These cases do not set out to reach every rule.
+    // These cases do not set out to reach every rule, and are of no seed.
     let (summary, findings) = triage.results();
-    Ok((TargetSummary { rules: Default::default(), ..summary }, findings))
+    Ok((TargetSummary { rules: Default::default(), first_unconfirmed: None, ..summary }, findings))
 }
 
 /// Batches are compiled in any order, but what they find is sorted in theirs. So which case stands for a cause does not

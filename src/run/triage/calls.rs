@@ -38,6 +38,9 @@ impl Suspect {
     }
 }
 
+/// A wrong call's index, as [`Suspect`] has it, and the cause of its finding. One that was not confirmed has none.
+type Verdict = (Option<u64>, Option<Cause>);
+
 /// The wrong calls of one comparison.
 pub(super) struct WrongCalls<'a> {
     comparison: &'a Comparison,
@@ -75,25 +78,31 @@ impl<'a> WrongCalls<'a> {
                 wrong: wrong.clone(),
             }));
         }
-        let wrong = suspects.len() as u64;
-        let mut causes = Vec::new();
-        let mut new = self.simplify(suspects, &mut causes);
+        let mut verdicts = Vec::new();
+        let mut new = self.simplify(suspects, &mut verdicts);
         new.sort_by_cached_key(|suspect| (suspect.cause(), weight(&suspect.unit)));
         while !new.is_empty() {
-            new = self.diagnose(new, &mut causes);
+            new = self.diagnose(new, &mut verdicts);
         }
-        for cause in &causes {
-            self.findings.entry(*cause).and_modify(|finding| finding.count += 1);
+        for (index, cause) in verdicts {
+            match cause.and_then(|cause| self.findings.get_mut(&cause)) {
+                Some(finding) => {
+                    finding.count += 1;
+                    counts.mismatches += 1;
+                }
+                None => counts.add(TargetSummary { unconfirmed: 1, first_unconfirmed: index, ..Default::default() }),
+            }
         }
-        TargetSummary { mismatches: causes.len() as u64, unconfirmed: wrong - causes.len() as u64, ..counts }
+        counts
     }
 
-    /// Makes all the suspects plainer at once, for as long as they go wrong. It adds the cause of each that comes to
-    /// have a known one to `known`, and gives the others.
-    fn simplify(&self, mut suspects: Vec<Suspect>, known: &mut Vec<Cause>) -> Vec<Suspect> {
+    /// Makes all the suspects plainer at once, for as long as they go wrong. Each that comes to have a known cause gets
+    /// its verdict, and the others are returned.
+    fn simplify(&self, mut suspects: Vec<Suspect>, verdicts: &mut Vec<Verdict>) -> Vec<Suspect> {
         let mut new = Vec::new();
         while !suspects.is_empty() {
-            known.extend(suspects.extract_if(.., |it| self.findings.contains_key(&it.cause())).map(|it| it.cause()));
+            let known = suspects.extract_if(.., |it| self.findings.contains_key(&it.cause()));
+            verdicts.extend(known.map(|it| (it.index, Some(it.cause()))));
             let plainer: Vec<_> =
                 suspects.iter().map(|suspect| plainer_cases(self.comparison, &suspect.unit)).collect();
             let outcomes = self.comparison.compare_each(&Vec::from_iter(plainer.iter().flatten())).unwrap_or_default();
@@ -109,29 +118,28 @@ impl<'a> WrongCalls<'a> {
         new
     }
 
-    /// Minimizes the first suspect that seems to have each new cause, and gives the others, which wait for that.
-    ///
-    /// It adds the cause of each call to `known`, once that has a finding. A call that cannot be confirmed has none.
-    fn diagnose(&mut self, suspects: Vec<Suspect>, known: &mut Vec<Cause>) -> Vec<Suspect> {
+    /// Minimizes the first suspect that seems to have each new cause. Those that must wait for that are returned, and
+    /// the others get their verdicts.
+    fn diagnose(&mut self, suspects: Vec<Suspect>, verdicts: &mut Vec<Verdict>) -> Vec<Suspect> {
         let (mut chosen, mut waiting) = (Vec::<Suspect>::new(), Vec::new());
         for suspect in suspects {
             let seeming = suspect.cause();
             let (budget, last) = self.minimized.entry(seeming).or_insert((Budget::new(FREE_MINIMIZATIONS), None));
             if self.findings.contains_key(&seeming) {
-                known.push(seeming);
+                verdicts.push((suspect.index, Some(seeming)));
             } else if chosen.len() == MOST_SEARCHES || chosen.iter().any(|it| it.cause() == seeming) {
                 waiting.push(suspect);
             } else if budget.request() {
                 chosen.push(suspect);
             } else {
-                known.extend(*last);
+                verdicts.push((suspect.index, *last));
             }
         }
         let minimal = in_lockstep(self.comparison, &chosen, |suspect, compare| self.minimize(suspect, compare));
         for (suspect, minimal) in chosen.iter().zip(minimal) {
             let cause = minimal.and_then(|minimal| self.keep(&minimal));
             self.minimized.entry(suspect.cause()).and_modify(|(_, last)| *last = cause.or(*last));
-            known.extend(cause);
+            verdicts.push((suspect.index, cause));
         }
         waiting
     }
@@ -189,9 +197,10 @@ pub fn confirmed(comparison: &Comparison, case: Readings, wrong: &WrongCall) -> 
     let Some(calls) = &comparison.calls else { return Ok(None) };
     let Some(files) = calls.reproducer(case, wrong)? else { return Ok(None) };
     let (cause, faults) = (Cause::of(case[0], wrong), describe(calls, wrong));
+    let which = if faults.len() > 1 { "The first of these" } else { "It" };
     let evidence = Evidence {
         against: comparison.against(),
-        messages: format!("{}\n\nThe first of these shows with:\n{}", faults.join("\n"), files.commands),
+        messages: format!("{}\n\n{which} shows with:\n{}", faults.join("\n"), files.commands),
         caller: files.caller,
         callee: files.callee,
         ..Evidence::of(case[0], &*comparison.tested)
