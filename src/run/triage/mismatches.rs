@@ -5,7 +5,6 @@
 //! batches end.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 
 use super::bucket::Bucket;
 use super::budget::Budget;
@@ -216,17 +215,18 @@ impl<'a> Mismatches<'a> {
         let (mut leads, mut budgets) = (Vec::new(), HashMap::new());
         for (position, (_, cause)) in causes.iter().enumerate().skip(start) {
             let Cause::Unknown(lead) = cause else { continue };
-            let mut is_granted = || {
+            if self.group_like(lead).is_some() {
+                continue;
+            }
+            // The budgets are copies, since each lead makes its real request in its turn. The one at `start` has done so.
+            let is_first = !budgets.contains_key(lead.bucket());
+            let copy = || self.strays.get(lead.bucket()).map(|(_, budget)| budget.clone());
+            let is_needed = match budgets.entry(lead.bucket()).or_insert_with(copy) {
+                Some(budget) => position == start || budget.request(),
                 // The first lead of a new bucket will most likely be its group.
-                let budget = || self.strays.get(lead.bucket()).map(|(_, budget)| budget.clone());
-                match budgets.entry(lead.bucket()) {
-                    Entry::Vacant(first) => {
-                        first.insert(budget()).as_mut().is_none_or(|it| position == start || it.request())
-                    }
-                    Entry::Occupied(later) => later.into_mut().as_mut().is_some_and(Budget::request),
-                }
+                None => is_first,
             };
-            if self.group_like(lead).is_none() && is_granted() && !done.contains_key(&position) {
+            if is_needed && !done.contains_key(&position) {
                 leads.push((position, lead));
             }
         }

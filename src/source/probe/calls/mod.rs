@@ -137,13 +137,9 @@ impl Calls {
         }
         let mut ready = Vec::new();
         for position in live {
-            match frames
-                .iter_mut()
-                .map(|side| side.next().flatten())
-                .collect::<Vec<_>>()
-                .into_iter()
-                .collect::<Option<Vec<_>>>()
-            {
+            // Every side must step past the case, even if an earlier one has no frame for it.
+            let own: Vec<_> = frames.iter_mut().map(|side| side.next().flatten()).collect();
+            match own.into_iter().collect::<Option<Vec<_>>>() {
                 None => calls[position] = Call::Unsupported("its values are too large, or too highly aligned"),
                 Some(both) if both.first() != both.last() => calls[position] = Call::LayoutsDiffer,
                 Some(mut both) => ready.push(Ready { position, readings: cases[position], frame: both.swap_remove(0) }),
