@@ -143,6 +143,13 @@ fn a_narrow_integer_that_is_not_extended_is_found() {
 }
 
 #[test]
+fn two_formats_of_long_double_are_no_fault_of_one_compiler() {
+    let pair = "--probe calls -t x86_64-gcc --cc 'gcc -mlong-double-128' --against x86_64-gcc";
+    let outcome = with_case("", "void f(long double);").run(&format!("check a.h {pair}"), 1);
+    assert!(!outcome.stdout.contains("its own code"), "{}", outcome.stdout);
+}
+
+#[test]
 fn variadic_arguments_are_read_from_their_typedef() {
     let sandbox = Sandbox::new();
     sandbox.write("a.h", "struct s { float a; int b[0]; }; void f(int, ...); typedef void f_va_args(struct s);");

@@ -32,6 +32,7 @@ impl Symptom {
             Failure::Rejected(messages) => (FindingKind::Rejected, general(first_error(messages))),
             Failure::Crashed(messages) => (FindingKind::Crash, general(first_error(messages))),
             Failure::Unusable(reason) => match reason.split_once('\n') {
+                // The quotation varies with the case, as what `general` leaves out does.
                 Some((reason, _quotation)) => (FindingKind::Crash, general(reason) + " …"),
                 None => (FindingKind::Crash, general(reason)),
             },

@@ -16,6 +16,7 @@ pub use reproducer::Reproducer;
 pub use wrong_call::{Damage, Pairing, WrongCall};
 
 use super::Prober;
+use crate::abi::{Abi, WideFloat};
 use crate::ctype::{Prototype, Unit};
 use crate::source::BatchFailure;
 use crate::source::toolchain::{Failure, Timeout, ToolError};
@@ -130,7 +131,7 @@ impl Calls {
             let units: Vec<_> = own().map(measured).collect();
             let layouts = prober.limited(timeout, units.len()).layouts(&Vec::from_iter(&units));
             let layouts = layouts.map_err(|batch| batch.among(|index| live[index]))?;
-            let (abi, order) = (self.sides[0].compiler().abi(), prober.byte_order());
+            let (abi, order) = (self.abi_of_values(), prober.byte_order());
             let frame =
                 |((case, unit), layouts): ((_, _), Vec<_>)| Frame::new(unit, prototype(case), &layouts, abi, order);
             frames.push(own().zip(&units).zip(layouts).map(frame).collect::<Vec<_>>().into_iter());
@@ -146,6 +147,14 @@ impl Calls {
             }
         }
         Ok((calls, ready))
+    }
+
+    /// The ABI that tells which bits are values. Were the padding in one side's `long double` compared because the other
+    /// has none, that side would seem to disagree with itself.
+    fn abi_of_values(&self) -> &Abi {
+        let abis = || self.sides.iter().map(|side| side.compiler().abi());
+        let is_padded = |abi: &&Abi| matches!(abi.long_double_format, WideFloat::X87 | WideFloat::M68k);
+        abis().find(is_padded).unwrap_or(self.sides[0].compiler().abi())
     }
 
     /// Builds one program of `cases` and runs it. For each case, it gives the pairings that go wrong.
