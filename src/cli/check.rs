@@ -68,7 +68,8 @@ impl Check {
 
         let check_one = |comparison: &Comparison, source| match &comparison.calls {
             Some(calls) => {
-                check_calls(comparison, calls, source, &choose, |header| self.input.functions(header, source))
+                let records = |header: &Header| self.input.with_pointees(header, choose(header));
+                check_calls(comparison, calls, source, records, |header| self.input.functions(header, source))
             }
             None => check(comparison, source, &choose),
         };

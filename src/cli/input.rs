@@ -94,6 +94,18 @@ impl InputOptions {
         header.functions(file.text(), &self.wanted())
     }
 
+    /// `chosen`, and the other records that the functions may point to. Prototypes do not keep what a pointer points to,
+    /// so those are all but the system's, unless the options ask for records.
+    pub fn with_pointees(&self, header: &Header, mut chosen: Vec<Subject>) -> Vec<Subject> {
+        let names_a_function = |pattern: &String| header.matching(pattern, &self.wanted()).is_empty();
+        if self.under.is_empty() && (self.only.is_empty() || self.only.iter().any(names_a_function)) {
+            let known: HashSet<_> = chosen.iter().map(|subject| subject.record).collect();
+            let all = header.selected(&Selection::ALL).into_iter();
+            chosen.extend(all.filter(|&subject| !known.contains(&subject.record) && !header.is_system(subject)));
+        }
+        chosen
+    }
+
     /// The arguments that choose the records.
     pub fn selection(&self) -> Vec<String> {
         let options = self.all.then(|| "--all".to_owned()).into_iter();

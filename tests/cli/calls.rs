@@ -198,6 +198,17 @@ fn check_fails_on_layouts_that_differ_and_on_a_function_that_it_cannot_call() {
 }
 
 #[test]
+fn check_compares_the_records_that_a_function_may_point_to() {
+    let sandbox =
+        with_case("-malign-double", "#include \"b.h\"\nstruct own { int a; };\nvoid f(struct s *), g(struct own);");
+    sandbox.write("b.h", "struct s { char a; double b; };");
+    for choice in ["", "--type f"] {
+        sandbox.run(&format!("check a.h {choice} {PAIR}"), 1).prints("`struct s` (");
+    }
+    sandbox.run(&format!("check a.h --type own {PAIR}"), 0);
+}
+
+#[test]
 #[ignore = "needs `scripts/install-toolchains all`; .ci/run runs it"]
 fn faults_that_take_a_vector_unit_or_a_call_through_a_pointer_are_confirmed() {
     let sandbox = Sandbox::new();
