@@ -159,10 +159,11 @@ impl CallGenerator<'_> {
         };
         let mut members: Vec<_> = (0..count).map(member).collect();
         let align = self.alignment();
-        // With no padding, a record of floats keeps their registers whatever it is aligned to.
+        // With no padding, an aligned record of floats keeps their registers, and any other is copied as a vector.
         if self.unit.records.is_empty() && self.allows(Feature::Arrays) && self.uses(Feature::Aligned, 3) {
-            let float = self.scalar(&[Scalar::Float, Scalar::Double]).filter(|_| self.allows(Feature::Floats));
-            let array = float.map(|float| Type::from(float).array(align.bytes() / u64::from(self.size(float))));
+            let element = self.scalar(&[Scalar::Float, Scalar::Double, Scalar::Double, Scalar::LongLong]);
+            let element = element.filter(|scalar| !scalar.is_floating() || self.allows(Feature::Floats));
+            let array = element.map(|scalar| Type::from(scalar).array(align.bytes() / u64::from(self.size(scalar))));
             members = array.map_or(members, |array| vec![self.named(array)]);
         }
         let has_named = members.iter().any(|member| member.name.is_some());
