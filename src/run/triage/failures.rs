@@ -237,8 +237,10 @@ impl<'a> Failures<'a> {
             self.count(group);
             return Ok(None);
         }
+        // With no constructs in its bucket, a case cannot shrink to another.
+        let is_settled = Bucket::of(&symptom, unit).constructs == Constructs::default();
         if let Some(group) = self.group_like(&symptom, unit)
-            && !self.minimizations.request()
+            && (is_settled || !self.minimizations.request())
         {
             self.count(group);
             return Ok(None);
