@@ -6,8 +6,8 @@ use super::generator::name;
 use super::random::Random;
 use super::{Dialect, Feature, Features};
 use crate::ctype::{
-    Align, Attribute, Enum, Enumerator, Member, PackAction, PackArgument, PragmaKind, Prototype, Qualifiers, Record,
-    RecordKind, Scalar, Size, Type, Typedef, Unit,
+    Align, Attribute, Enum, Enumerator, Event, Member, PackAction, PackArgument, PragmaKind, Prototype, Qualifiers,
+    Record, RecordKind, Scalar, Size, Type, Typedef, Unit,
 };
 
 /// The unusual features that a case may have together. With few at a time no fault hides another, and with few sets a
@@ -283,6 +283,12 @@ impl CallGenerator<'_> {
                 let bits = self.rng.pick(&[9, 24, 33, 64, 65, 128, 200]);
                 (bits <= self.dialect.widest_bit_int).then(|| Type::BitInt { bits, signed: self.rng.one_in(2) })
             }
+            // Vectors of one type have rules of their own, as floats of one type do.
+            Feature::Vectors if !self.unit.typedefs.is_empty() && !self.rng.one_in(16) => self
+                .unit
+                .events
+                .iter()
+                .find_map(|event| if let Event::Typedef(id) = *event { Some(id.into()) } else { None }),
             Feature::Vectors => {
                 let element = Some(self.ordinary()).filter(|&scalar| scalar != Scalar::Bool)?;
                 let size = self.rng.pick(&[4, 8, 8, 16, 16, 16, 32]).max(self.size(element));
