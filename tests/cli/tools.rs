@@ -35,11 +35,17 @@ fn reproducer_passes(sandbox: &Sandbox, finding: &Value) -> bool {
     let said = String::from_utf8_lossy(&ran.stderr).to_lowercase();
     let signs: &[&str] = match finding["kind"].as_str().unwrap() {
         "mismatch" => &["assert", ", not ", "panicked", "no method named", "overflowerror"],
-        "crash" => &["#0 ", "stack dump", "error: ice"],
+        "crash" => &["#0 ", "stack dump", "error: ice", "internal compiler error"],
         _ => &["error[e"],
     };
     assert!(ran.status.success() || signs.iter().any(|sign| said.contains(sign)), "{finding:#}\n{said}");
     ran.status.success()
+}
+
+/// The reproducer of wrong DWARF passes, and is for a person to read.
+fn is_reproduced(sandbox: &Sandbox, finding: &Value) -> bool {
+    let is_dwarf = finding["evidence"]["tool"]["name"] == "dwarf";
+    reproducer_passes(sandbox, finding) == (is_dwarf && finding["kind"] == "mismatch")
 }
 
 #[test]
@@ -131,6 +137,15 @@ fn an_adapter_that_fails_on_one_construct_gives_one_minimal_finding() {
         sandbox.run("accept --known known.toml --reason reported", 0);
         sandbox.run("check a.h --adapter ./adapter --known known.toml", 3).says("nothing was compared");
     }
+}
+
+#[test]
+fn an_adapter_that_dies_on_one_record_of_a_header_gives_a_finding() {
+    let sandbox = adapter(r#"grep -q '"double"' "$in" && kill -SEGV $$"#, "cat");
+    sandbox.write("a.h", "struct right { int a; };\nstruct fatal { char a; double b; };");
+    let report = sandbox.run("check a.h --adapter ./adapter --format json", 1).json();
+    let [finding] = findings(&report) else { panic!("{report:#}") };
+    assert_eq!([&finding["kind"], &finding["evidence"]["source"]], ["crash", "struct s { double a; };\n"]);
 }
 
 #[test]
@@ -251,9 +266,7 @@ fn each_fault_in_the_manual_is_found_and_its_reproducer_shows_it() {
             }
             sandbox.write("case.h", cells[0].trim_matches(['|', ' ', '`']).replace("`<br>`", "\n") + "\n");
             let report = sandbox.run(&format!("check case.h --tool {tool} --format json"), 1).json();
-            // That of DWARF is for a person to read.
-            let passes = |finding| reproducer_passes(&sandbox, finding) == (tool == "dwarf");
-            assert!(findings(&report).iter().all(passes), "{row}\n{report:#}");
+            assert!(findings(&report).iter().all(|it| is_reproduced(&sandbox, it)), "{row}\n{report:#}");
             tried += 1;
         }
         // The system's GCC is not pinned, and a newer one may have no fault.
@@ -270,7 +283,7 @@ fn each_tool_gets_plain_records_right_and_takes_most_cases() {
         let output = sandbox.command(&fuzz).output().unwrap();
         let report: Value = serde_json::from_slice(&output.stdout).unwrap();
         assert!(report["complete"] == true && report["targets"][0]["unsupported"].as_u64().unwrap() < 40, "{report:#}");
-        assert!(findings(&report).iter().all(|it| reproducer_passes(&sandbox, it) == (tool == "dwarf")), "{report:#}");
+        assert!(findings(&report).iter().all(|it| is_reproduced(&sandbox, it)), "{report:#}");
     }
 }
 

@@ -112,7 +112,8 @@ impl Checked {
         let cases: Vec<_> = self.differing.iter().map(Differing::reprint).collect();
         let (mut reproduced, mut more_records, mut findings) = (Vec::new(), 0, Vec::new());
         for (records, outcome) in self.differing.iter().zip(comparison.compare_each(&cases)?) {
-            if outcome.map_or_else(|failure| matches!(failure, Failure::Miscompiled(_)), |outcome| outcome.differs()) {
+            let is_a_fault = |failure| matches!(failure, Failure::Miscompiled(_) | Failure::Crashed(_));
+            if outcome.map_or_else(is_a_fault, |outcome| outcome.differs()) {
                 reproduced.push(records.reprint().clone());
                 more_records += records.titles.len() as u64 - 1;
             } else {

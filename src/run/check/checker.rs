@@ -231,12 +231,16 @@ fn observe_reprints(source: &dyn Source, unit: &Unit, subjects: &[Subject]) -> R
     let slicer = Slicer::new(unit);
     let cases: Vec<_> = subjects.iter().map(|&subject| slicer.slice_all(&[subject])).collect();
     let mut records =
-        bisect(&Vec::from_iter(&cases), Blame::Trusted, &mut |batch| source.observe(batch, Timeout::Full))?;
-    // A reply may have figures only for the records that the subject holds.
-    for observation in records.iter_mut().flatten() {
-        if matches!(observation, Observation::Layouts(it) if !it.records.last().is_some_and(RecordSnapshot::is_observed))
-        {
-            *observation = Observation::Unsupported("the reply has no figure for it".to_owned());
+        bisect(&Vec::from_iter(&cases), Blame::Confirmed, &mut |batch| source.observe(batch, Timeout::Full))?;
+    for record in &mut records {
+        match record {
+            // A reply may have figures only for the records that the subject holds.
+            Ok(Observation::Layouts(it)) if !it.records.last().is_some_and(RecordSnapshot::is_observed) => {
+                *record = Ok(Observation::Unsupported("the reply has no figure for it".to_owned()));
+            }
+            // To die on one record is a finding, whether or not the adapter outlives the tool.
+            Err(Failure::Crashed(messages)) => *record = Ok(Observation::Crashed(std::mem::take(messages))),
+            _ => {}
         }
     }
     Ok(HeaderObservation { records, remark: None })

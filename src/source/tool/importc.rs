@@ -145,7 +145,10 @@ impl Adapter for ImportC {
                 format!("    {{\n        {memory}\n        auto obj = cast({name}*) memory.ptr;\n{statements}    }}\n")
             };
             text += &match fact {
-                Fact::Size(size) => format!("    static assert({name}.sizeof == {size});\n"),
+                // With an object, it also shows a fault of the compiler in making code for the type.
+                Fact::Size(size) => {
+                    format!("    {{\n        {name} obj;\n        assert(obj.sizeof == {size});\n    }}\n")
+                }
                 Fact::Align(align) => format!("    static assert({name}.alignof == {align});\n"),
                 Fact::Offset(member, offset) => format!("    static assert({name}.{member}.offsetof == {offset});\n"),
                 Fact::Store { member, value, before, after, .. } => {
