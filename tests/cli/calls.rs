@@ -18,7 +18,8 @@ fn text_of(value: &Value) -> &str {
 
 #[test]
 fn gcc_agrees_with_itself_natively_and_under_qemu() {
-    let report = Sandbox::new().run("fuzz --probe calls -t i686-gcc -t arm-gcc --seed 1 --count 150 --format json", 0);
+    let report = Sandbox::new()
+        .run("fuzz --probe calls -t i686-gcc -t arm-gcc -t cortex-m4-gcc --seed 1 --count 150 --format json", 0);
     for target in report.json()["targets"].as_array().unwrap() {
         assert_eq!((&target["probe"], &target["signatures"]), (&"calls".into(), &150.into()));
     }

@@ -60,6 +60,9 @@ impl Prober {
     /// Tries `compiler` with a probe of no records. With no method `wanted`, it runs probes if it can.
     pub fn new(compiler: Compiler, wanted: Option<Method>) -> Result<Self, ToolError> {
         let method = wanted.unwrap_or(Method::Run);
+        // The calls probe reads its layouts from object files, and only a run tells which of several runners works.
+        let has_choice = method == Method::Calls && compiler.with_next_runner().is_some();
+        let compiler = if has_choice { Self::new(compiler, Some(Method::Run))?.compiler } else { compiler };
         let mut prober = Self { method, is_required: wanted.is_some(), ..Self::as_described(compiler) };
         let mut obstacle = if method == Method::Object { None } else { prober.try_running().err() };
         while obstacle.is_some()
